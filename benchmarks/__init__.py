@@ -1,0 +1,1 @@
+"""Comparisons with peers. Run one with `python -m benchmarks.NAME`."""

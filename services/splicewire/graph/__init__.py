@@ -1,0 +1,1 @@
+"""Modules, centrality and enrichment of a network."""

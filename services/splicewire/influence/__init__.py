@@ -1,0 +1,1 @@
+"""Influences between gene groups, from time courses."""

@@ -1,0 +1,1 @@
+"""The values that operations take and return, checked on construction."""

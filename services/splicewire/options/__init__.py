@@ -1,0 +1,1 @@
+"""Every option, with its default and its range. Standard library only."""

@@ -1,0 +1,1 @@
+"""From junction counts and probe signals to PSI and expression."""

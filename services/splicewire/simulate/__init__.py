@@ -1,0 +1,1 @@
+"""Studies with planted truth, for the demo, tests and benchmarks."""

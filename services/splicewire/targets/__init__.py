@@ -1,0 +1,1 @@
+"""Direct targets of one protein, from CLIP, motifs and splicing."""
