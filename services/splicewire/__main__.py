@@ -1,0 +1,3 @@
+from splicewire.cli.main import entry
+
+entry()

@@ -1,0 +1,43 @@
+"""Files as bytes or text, compressed or not."""
+
+import lzma
+import zlib
+from pathlib import Path
+
+from xopen import xopen
+
+from splicewire.errors import InputError, LimitError
+
+MAX_BYTES = 4 * 2**30
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """A whole file, decompressed. `limit` applies after decompression."""
+    chunks, size = [], 0
+    try:
+        if path.stat().st_size > limit:
+            raise _too_large(path, limit)
+        with xopen(path, "rb", threads=0) as stream:
+            while chunk := stream.read(2**24):
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > limit:
+                    raise _too_large(path, limit)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from error
+    return b"".join(chunks)
+
+
+def decode(data: bytes, path: Path) -> str:
+    """Text in UTF-8, UTF-16 or the Western code page of Windows."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path} is not text. Save it as UTF-8.")
+    return str(text)
+
+
+def _too_large(path: Path, limit: int) -> LimitError:
+    return LimitError(f"{path} holds more than the limit of {limit / 2**30:g} GiB.")
