@@ -1,15 +1,25 @@
 """Numbers as people and spreadsheets write them."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
 MISSING = ["na", "n/a", "#n/a", "nan", "-nan", "null", "none", ".", "-", "#div/0!"]
+_NUMBER = re.compile(r"[-+\u2212]?(?:[.,]?\d[\d.,\s'\u2019]*(?:[eE][-+]?\d+)?\s?%?|[Ii]nf)")
 
 
 class UnreadableNumberError(ValueError):
     def __init__(self, cells: pl.Series, wrong: pl.Series, problem: str) -> None:
         self.place = wrong.fill_null(False).arg_max() or 0
         super().__init__(f'"{cells[self.place][:40]}" {problem}')
+
+
+def looks_numeric(cells: Iterable[str | None], *, missing: bool = False) -> bool:
+    """Whether at least half of the values are numbers. `missing` is the answer where there are none."""
+    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in cells if cell and cell.lower() not in MISSING]
+    return 2 * sum(numeric) >= len(numeric) if numeric else missing
 
 
 def parse_numbers(cells: pl.Series) -> np.ndarray:

@@ -1,29 +1,35 @@
 """The one reader of tables as people save them: any separator, titles, empty rows, workbooks."""
 
-import csv
-import io
 import itertools
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from splicewire.errors import InputError, quoted
-from splicewire.formats.numbers import MISSING, UnreadableNumberError, parse_numbers
+from splicewire.errors import InputError, LimitError, quoted
+from splicewire.formats.layout import (
+    JOIN,
+    find_header,
+    find_separator,
+    first_rows,
+    header_key,
+    lines_of,
+    rows_of,
+)
+from splicewire.formats.numbers import UnreadableNumberError, looks_numeric, parse_numbers
 from splicewire.formats.text import decode, read_bytes
+from splicewire.formats.tsv import unescape_text
+from splicewire.formats.workbook import WORKBOOK_SIGNATURES, workbook_text
 
-_JOIN = "\x1f"
-_SNIFFED_LINES = 200
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+__all__ = ["TextTable", "header_key", "read_table"]
 
-
-def header_key(name: str) -> str:
-    """The form in which column names are compared: `Delta PSI` is `deltapsi`."""
-    return re.sub(r"[\W_]+", "", name).lower()
+MAX_CELLS = 400_000_000
+MAX_COLUMNS = 500_000
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?|NA|nan|")
 
 
 @dataclass(frozen=True)
@@ -35,11 +41,15 @@ class TextTable:
     cells: pl.DataFrame
     lines: np.ndarray
     short_lines: np.ndarray  # those with fewer cells than the header
+    above: tuple[list[str], ...] = ()  # the rows over the header
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [header_key(name) for name in self.header]
 
     def find(self, *names: str) -> int | None:
         """The first column with one of these names, in any letter case."""
-        keys = [header_key(name) for name in self.header]
-        return next((keys.index(key) for key in map(header_key, names) if key in keys), None)
+        return next((self.keys.index(key) for key in map(header_key, names) if key in self.keys), None)
 
     def require(self, *names: str) -> int:
         column = self.find(*names)
@@ -47,143 +57,219 @@ class TextTable:
             raise InputError(f'{self.path} has no column "{names[0]}"; it has {quoted(self.header, 8)}.')
         return column
 
+    def require_once(self, *columns: int) -> None:
+        for column in columns:
+            if self.keys.count(self.keys[column]) > 1:
+                raise InputError(f'{self.path} has several columns named "{self.header[column]}". Keep one.')
+
+    def require_whole_rows(self) -> None:
+        if len(self.short_lines):
+            raise InputError(
+                f"{self.path}, line {self.short_lines[0]}: fewer cells than the {len(self.header)} of the "
+                "header. Is the file cut short? Write NA for a missing value."
+            )
+
     def error(self, row: int, column: int, problem: str) -> InputError:
-        return InputError(f'{self.path}, line {self.lines[row]}, column "{self.header[column]}": {problem}')
+        name = f'"{self.header[column][:80]}"' if self.header[column] else column + 1
+        return InputError(f"{self.path}, line {self.lines[row]}, column {name}: {problem}")
+
+    def refuse(self, wrong: pl.Series | np.ndarray, column: int, problem: str) -> None:
+        """Raise for the first row that is `wrong`. The message opens with its cell."""
+        if len(rows := pl.Series(wrong).arg_true()):
+            cell = self.cells.to_series(column)[rows[0]]
+            raise self.error(
+                rows[0], column, f"{'an empty cell' if cell is None else quoted([cell])} {problem}"
+            )
 
     def names(self, column: int) -> pl.Series:
         """Identifiers: never missing, and never numbers."""
-        names = self.cells.to_series(column)
+        names = self.cells.to_series(column).cast(pl.String)
         if names.has_nulls():
             raise self.error(names.is_null().arg_max() or 0, column, "the name is missing.")
-        return names
+        return _unescaped(names)
 
     def text(self, column: int) -> pl.Series:
         """Optional text, null where empty or `NA`. The fly's genes `na` and `nan` stay."""
-        return self.cells.to_series(column).replace({"NA": None, "N/A": None, "#N/A": None})
+        text = self.cells.to_series(column).cast(pl.String)
+        return _unescaped(text.replace(["NA", "N/A", "#N/A"], None))
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:
         """Rows x columns of floats, NaN where missing."""
-        if not columns:
-            return np.empty((self.cells.height, 0))
-        try:
-            flat = parse_numbers(pl.concat([self.cells.to_series(column) for column in columns]))
-        except UnreadableNumberError as error:
-            column, row = divmod(error.place, self.cells.height)
-            raise self.error(row, columns[column], str(error)) from None
-        return np.array(flat.reshape(len(columns), self.cells.height).T, order="C")
+        height, series = self.cells.height, self.cells.get_columns()
+        values = np.empty((len(columns), height))
+        texts = [place for place, column in enumerate(columns) if series[column].dtype == pl.String]
+        if texts:
+            try:
+                flat = parse_numbers(pl.concat([series[columns[place]] for place in texts], rechunk=False))
+            except UnreadableNumberError as error:
+                place, row = divmod(error.place, height)
+                raise self.error(row, columns[texts[place]], str(error)) from None
+            values[texts] = flat.reshape(len(texts), height)
+        for place in set(range(len(columns))).difference(texts):
+            values[place] = series[columns[place]].to_numpy()
+        return np.ascontiguousarray(values.T)
+
+    def positions(self, column: int) -> pl.Series:
+        """Coordinates on a chromosome, null where missing."""
+        values = self.numbers([column])[:, 0]
+        self.refuse(
+            (values < 0) | (values > 1e12) | (np.floor(values) < values), column, "is not a position."
+        )
+        return pl.Series(values, nan_to_null=True).cast(pl.Int64)
 
     def is_numeric(self, column: int) -> bool:
         """Whether most of the column's first values are numbers."""
-        values = self.cells.to_series(column).head(1000).drop_nulls()
-        values = values.filter(~values.str.to_lowercase().is_in(MISSING))
-        return 2 * values.str.contains(r"^[-+\u2212]?[\d.,\s]+([eE][-+]?\d+)?\s?%?$").sum() >= len(values)
+        values = self.cells.to_series(column)
+        return values.dtype != pl.String or looks_numeric(values.drop_nulls().head(50), missing=True)
 
 
-def read_table(path: Path, known: Collection[str] = (), *, header: bool = True) -> TextTable:
+def read_table(
+    path: Path, known: Collection[str] = (), *, header: bool = True, floats: bool = False
+) -> TextTable:
     """Read a table. `known` column names help to tell the header from a title above it.
 
-    A header that is one cell short, as R writes it, gets "" as its first name.
+    A header that is one cell short, as R writes it, gets "" as its first name. With `floats`, columns of
+    plain numbers after the second may come as Float64, which is faster.
     """
-    data = read_bytes(path)
-    text = _workbook_text(data, path) if data.startswith(_WORKBOOK) else decode(data, path)
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    rows = list(_rows(lines, _separator(lines), path))
-    if not rows:
+    data = _utf8(path)
+    separator = find_separator(data)
+    head = first_rows(data, separator, path)
+    if not head:
         raise InputError(f"{path} is empty.")
-    first = _header_row([row.split(_JOIN) for _, row in rows[:_SNIFFED_LINES]], known) if header else -1
-    names = [name.strip() for name in rows[first][1].split(_JOIN)] if header else []
-    body = [row for row in rows[first + 1 :] if not (header and row[1] == rows[first][1])]
-    numbers = np.array([number for number, _ in body], dtype=int)
-    widths = np.array([row.count(_JOIN) + 1 for _, row in body], dtype=int)
-    width = max(len(names), widths.max(initial=0))
-    schema = {str(column): pl.String for column in range(width)}
-    padded = "".join(
-        row + _JOIN * (width - count) + "\n" for (_, row), count in zip(body, widths, strict=True)
-    )
-    cells = pl.read_csv(
-        padded.encode(),
-        separator=_JOIN,
-        quote_char=None,
-        has_header=False,
-        schema=schema,
-        raise_if_empty=False,
-    ).select(pl.all().str.strip_chars().replace("", None))
-    filled = [column for column, count in enumerate(cells.null_count().row(0)) if count < cells.height]
-    if header and body and (widths == len(names) + 1).mean() > 0.5 and len(names) in filled:
+    first = find_header([row for _, row in head], known) if header else -1
+    names = list(head[first][1]) if header else []
+    body = head[first + 1 :]
+    regular = _regular_cells(data, separator, body, floats, path) if body and separator != " " else None
+    if regular is not None and not _has_idle_rows(regular, names):
+        cells, lines = regular, np.arange(regular.height) + body[0][0]
+        widths = np.full(cells.height, cells.width)
+    else:
+        cells, lines, widths = _irregular_cells(data, separator, first, path)
+
+    filled = [place for place, column in enumerate(cells.get_columns()) if column.null_count() < len(lines)]
+    if header and len(names) in filled and (widths == len(names) + 1).mean() > 0.5:
         names.insert(0, "")
     if header and filled and filled[-1] >= len(names):
-        line = numbers[cells.to_series(filled[-1]).is_not_null().arg_max()]
+        line = lines[cells.to_series(filled[-1]).is_not_null().arg_max()]
         raise InputError(f"{path}, line {line}: more cells than the {len(names)} that the header names.")
-    names += [""] * (width - len(names))
+    names += [""] * (cells.width - len(names))
     kept = sorted({*filled, *(column for column, name in enumerate(names) if name)})
-    short = numbers[widths <= max(kept, default=0)]
-    return TextTable(path, [names[column] for column in kept], cells[:, kept], numbers, short)
-
-
-def _rows(lines: Sequence[str], separator: str, path: Path) -> Iterator[tuple[int, str]]:
-    """Each row that is not empty, with its line number, and its cells joined by _JOIN."""
-    numbered = enumerate(lines, 1)
-    for number, line in numbered:
-        if separator == " ":
-            line = line.strip()
-        if '"' in line or separator == " ":
-            following = (later for _, later in numbered)  # a quoted cell may go on over several lines
-            reader = csv.reader(
-                itertools.chain([line], following), delimiter=separator, skipinitialspace=True
-            )
-            try:
-                row = _JOIN.join(next(reader, []))
-            except csv.Error:
-                raise InputError(f"{path}, line {number}: a quotation mark is never closed.") from None
-        else:
-            row = line.replace(separator, _JOIN)
-        if row.strip():  # Python counts _JOIN as white space
-            yield number, row
-
-
-def _separator(lines: Sequence[str]) -> str:
-    """Tab if it splits most lines, or else the mark that splits them into the most cells."""
-    sample = list(
-        itertools.islice((line for line in lines if line.strip() and line[0] != "#"), _SNIFFED_LINES)
+    columns = cells.get_columns()
+    columns += [
+        pl.Series(str(place), [None] * len(lines), pl.String) for place in range(cells.width, len(names))
+    ]
+    return TextTable(
+        path,
+        _unescaped(pl.Series([names[column] for column in kept], dtype=pl.String)).to_list(),
+        pl.DataFrame([columns[column] for column in kept]),
+        lines,
+        lines[widths <= max(kept, default=0)],
+        tuple(row for _, row in head[: max(first, 0)]),
     )
-    sample = [re.sub(r'"[^"]*"', "x", line) for line in sample[len(sample) // 3 :]]
-    usual = {mark: np.median([line.count(mark) for line in sample] or [0]) for mark in "\t;,|"}
-    best = "\t" if usual["\t"] else max(usual, key=lambda mark: usual[mark])
-    if best == "," and usual[";"] and all(";" in line for line in lines[:1] + sample):
-        return ";"  # the commas are decimal
-    if usual[best]:
-        return best
-    return " " if sample and all(" " in line.strip() for line in sample) else "\t"
 
 
-def _header_row(rows: list[list[str]], known: Collection[str]) -> int:
-    """The first row with the most known names, or else the first that fills over half of the columns."""
-    keys = {header_key(name) for name in known}
-    counts = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = Counter(counts[len(counts) // 3 :]).most_common(1)[0][0]
-    wide = [place for place, count in enumerate(counts[:30]) if 2 * count > usual] or [0]
-    return max(wide, key=lambda place: len(keys & {header_key(cell) for cell in rows[place]}) if keys else 0)
+def _utf8(path: Path) -> bytes:
+    """The file's text, with lines that end in a line feed."""
+    data = read_bytes(path)
+    text = workbook_text(data, path) if data.startswith(WORKBOOK_SIGNATURES) else decode(data, path)
+    if "\0" in text or JOIN in text:
+        raise InputError(f"{path} is not a table of text. Save it as UTF-8, with tabs or commas.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "").encode()
 
 
-def _workbook_text(data: bytes, path: Path) -> str:
-    """The one sheet that holds a table, as tab-separated text."""
-    from python_calamine import CalamineError, CalamineWorkbook
+def _regular_cells(
+    data: bytes, separator: str, body: Sequence[tuple[int, list[str]]], floats: bool, path: Path
+) -> pl.DataFrame | None:
+    """The cells at the speed of polars, or None unless each line is one row and all are equally wide."""
+    start, end, width = 0, len(data), len(body[0][1])
+    for _ in range(body[0][0] - 1):
+        start = data.index(b"\n", start) + 1
+    while data[end - 1] == ord("\n"):
+        end -= 1
+    height = _count(data, "\n", start, end) + 1
+    if _count(data, separator, start, end) != height * (width - 1):
+        return None
+    _check_size(height, width, path)
+    plain = [
+        floats and place > 1 and all(map(_PLAIN_NUMBER.fullmatch, column))
+        for place, column in enumerate(zip(*(row for _, row in body[:20]), strict=False))
+    ]
+    for numeric in dict.fromkeys([tuple(plain + [False] * (width - len(plain))), (False,) * width]):
+        try:
+            cells = _parse(data, separator, numeric, skip=body[0][0] - 1).head(height)
+        except pl.exceptions.PolarsError:
+            continue
+        if cells.height < height:
+            return None
+        if data.find(b'"', start) >= 0:
+            cells = cells.with_columns(pl.col(pl.String).str.replace(r'^\s*"([^"]*)"\s*$', "$1"))
+            if cells.select(
+                pl.any_horizontal(pl.col(pl.String).str.contains('"', literal=True).any())
+            ).item():
+                return None
+        return _trimmed(cells)
+    return None
 
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-    except CalamineError as error:
-        raise InputError(f"{path} is not a workbook that can be read: {error}") from error
-    tables = [sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1]
-    if len(tables) > 1:
-        names = quoted(sheet.name for sheet in tables)
-        raise InputError(
-            f"{path} has tables on several sheets ({names}). Save the one you mean as its own file."
+
+def _has_idle_rows(cells: pl.DataFrame, names: list[str]) -> bool:
+    """Whether some row may be empty, a comment, or the header again."""
+    first = cells.to_series(0)
+    return first.has_nulls() or bool((first.str.starts_with("#") | first.is_in(names[:1])).any())
+
+
+def _irregular_cells(
+    data: bytes, separator: str, header: int, path: Path
+) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
+    """The cells of the rows after row `header`, with each row's line number and width."""
+    rows = rows_of(lines_of(data), separator, path)
+    above = [row for _, row in itertools.islice(rows, header + 1)][-1:]
+    body = [(line, row) for line, row in rows if row not in above and not _is_comment(row)]
+    widths = np.array([row.count(JOIN) + 1 for _, row in body], dtype=int)
+    width = int(widths.max(initial=1))
+    _check_size(len(body), width, path)
+    padded = "".join(
+        row + JOIN * (width - count) + "\n" for (_, row), count in zip(body, widths, strict=True)
+    )
+    cells = _trimmed(_parse(padded.encode(), JOIN, [False] * width))
+    return cells, np.array([line for line, _ in body], dtype=int), widths
+
+
+def _is_comment(row: str) -> bool:
+    return row[0] == "#" and (row[1:2] in "# " or JOIN not in row.rstrip())
+
+
+def _parse(data: bytes, separator: str, numeric: Sequence[bool], skip: int = 0) -> pl.DataFrame:
+    return pl.read_csv(
+        data,
+        separator=separator,
+        quote_char=None,
+        has_header=False,
+        skip_lines=skip,
+        schema={str(place): pl.Float64 if flag else pl.String for place, flag in enumerate(numeric)},
+        null_values={str(place): "NA" for place, flag in enumerate(numeric) if flag} or None,
+        raise_if_empty=False,
+    )
+
+
+def _trimmed(cells: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col(pl.String).str.strip_chars()
+    return cells.with_columns(pl.when(text != "").then(text))
+
+
+def _count(data: bytes, mark: str, start: int, end: int) -> int:
+    codes, step = np.frombuffer(data, np.uint8)[start:end], 2**18  # several times faster than bytes.count
+    return sum(int(np.count_nonzero(codes[at : at + step] == ord(mark))) for at in range(0, len(codes), step))
+
+
+def _check_size(height: int, width: int, path: Path) -> None:
+    if width > MAX_COLUMNS or height * width > MAX_CELLS:
+        raise LimitError(
+            f"{path} has {height:,} rows of up to {width:,} cells. The limits are {MAX_COLUMNS:,} columns "
+            f"and {MAX_CELLS:,} cells. Leave out rows or samples that you do not need."
         )
-    sheet = tables[0] if tables else max(sheets, key=lambda sheet: sheet.height)
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in sheet.to_python(skip_empty_area=False)
-    )
-    return text.getvalue()
+
+
+def _unescaped(text: pl.Series) -> pl.Series:
+    return unescape_text(text) if text.str.starts_with("'").any() else text

@@ -2,6 +2,7 @@
 
 import lzma
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from xopen import xopen
@@ -13,20 +14,24 @@ MAX_BYTES = 4 * 2**30
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """A whole file, decompressed. `limit` applies after decompression."""
-    chunks, size = [], 0
+    return b"".join(read_chunks(path, limit))
+
+
+def read_chunks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
+    """A file in pieces, decompressed."""
+    size = 0
     try:
         if path.stat().st_size > limit:
             raise _too_large(path, limit)
         with xopen(path, "rb", threads=0) as stream:
             while chunk := stream.read(2**24):
-                chunks.append(chunk)
                 if (size := size + len(chunk)) > limit:
                     raise _too_large(path, limit)
+                yield chunk
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
     except (EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from error
-    return b"".join(chunks)
 
 
 def decode(data: bytes, path: Path) -> str:

@@ -1,0 +1,110 @@
+"""Lists of genes, and tables of regulator-event pairs: knock-downs and priors."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from splicewire.errors import InputError
+from splicewire.formats.grid import GENE_NAMES
+from splicewire.formats.names import date_remark
+from splicewire.formats.psi import EVENT_NAMES
+from splicewire.formats.scale import ROUNDING, is_percent
+from splicewire.formats.table import TextTable, header_key, read_table
+from splicewire.formats.tsv import unescape_text
+
+_REGULATORS = ("regulator", "regulators", "rbp", "rbps", "splicing_factor", "factor", "knockdown")
+_LISTED = (*_REGULATORS, *GENE_NAMES, "genes", "gene_id", "name", "names", "id", *EVENT_NAMES, "events")
+_CHANGES = ("delta_psi", "dpsi", "\u0394psi", "\u0394\u03a8", "psi_change", "psi_difference", "diff_psi")
+
+
+def read_names(path: Path) -> tuple[str, ...]:
+    """The distinct names in a list, with or without a header, further columns and # comments."""
+    table = read_table(path, header=False)
+    column, start = _list_header(table)
+    if column is None:
+        raise InputError(f"{path} lists no name.")
+    if table.cells.height == 1 and not start:  # all on one line
+        names = pl.Series(table.cells.row(0), dtype=pl.String)
+    else:
+        names = table.cells.to_series(column)[start:]
+    names = unescape_text(names.str.replace(r"(^|\s+)#.*", "").replace("", None).drop_nulls())
+    if names.is_empty():
+        raise InputError(f"{path} lists no name.")
+    _refuse_dates(names, path)
+    return tuple(names.unique(maintain_order=True).to_list())
+
+
+def read_knockdowns(path: Path, notes: list[str] | None = None) -> pl.DataFrame:
+    """`regulator`, `event` and `delta_psi` on -1 to 1, for each pair that has a value."""
+    table, pairs, column = _read_pairs(path, _CHANGES)
+    changes = pairs["delta_psi"].to_numpy()
+    sizes = np.abs(changes)
+    if is_percent(changes, 0.2) or "%" in table.header[column]:
+        table.refuse(sizes > 100, column, "is no change in PSI, as a fraction or in percent.")
+        pairs = pairs.with_columns(pl.col("delta_psi") / 100)
+        if notes is not None:
+            notes.append(f"{path} has changes in percent, which were divided by 100.")
+    else:
+        table.refuse(sizes > ROUNDING, column, "is out of range: most other changes lie between -1 and 1.")
+    return _distinct(table, pairs, column)
+
+
+def read_priors(path: Path) -> pl.DataFrame:
+    """`regulator`, `event` and `weight`, and the event's `chrom`, `start`, `end` and `strand` if given."""
+    table, pairs, column = _read_pairs(path, ("weight", "prior", "prior_weight"))
+    weights = pairs["weight"].to_numpy()
+    table.refuse((weights < 0) | np.isinf(weights), column, "is no weight, which is 0 or more.")
+    for name in ("chrom", "start", "end", "strand"):
+        if (place := table.find(name, "chr" if name == "chrom" else name)) is not None:
+            values = table.positions(place) if name in ("start", "end") else table.text(place)
+            pairs = pairs.with_columns(values.alias(name))
+    return _distinct(table, pairs, column)
+
+
+def _list_header(table: TextTable) -> tuple[int | None, int]:
+    """The column that holds the names, and the row in which they start."""
+    for place, row in enumerate(table.cells.head(10).iter_rows()):
+        keys = [header_key(cell or "") for cell in row]
+        for name in map(header_key, _LISTED):
+            if name in keys:
+                return keys.index(name), place + 1
+    columns = range(table.cells.width)
+    column = next((one for one in columns if not table.is_numeric(one)), next(iter(columns), None))
+    # R heads a saved vector with x.
+    return column, int(column is not None and table.cells.to_series(column)[0] == "x")
+
+
+def _read_pairs(path: Path, value_names: Sequence[str]) -> tuple[TextTable, pl.DataFrame, int]:
+    table = read_table(path, (*_REGULATORS, *EVENT_NAMES, *value_names), floats=True)
+    regulator, event = table.require(*_REGULATORS), table.require(*EVENT_NAMES)
+    value = table.require(*value_names)
+    table.require_once(regulator, event, value)
+    table.require_whole_rows()
+    pairs = pl.DataFrame(
+        {
+            "regulator": table.names(regulator),
+            "event": table.names(event),
+            value_names[0]: pl.Series(table.numbers([value])[:, 0], nan_to_null=True),
+        }
+    )
+    _refuse_dates(pairs["regulator"], path)
+    return table, pairs, value
+
+
+def _distinct(table: TextTable, pairs: pl.DataFrame, column: int) -> pl.DataFrame:
+    """The pairs that have a value, once each."""
+    value = pl.nth(2)
+    pair = pl.struct("regulator", "event", value.is_null())
+    if pairs.select(pair.is_duplicated().any()).item():
+        clash = pairs.select(~pair.is_first_distinct() & pl.struct(pl.nth(0, 1, 2)).is_first_distinct())
+        problem = "differs from the value that an earlier row gives this regulator and event. Keep one."
+        table.refuse(clash.to_series(), column, problem)
+        pairs = pairs.filter(pair.is_first_distinct())
+    return pairs.filter(value.is_not_null())
+
+
+def _refuse_dates(genes: pl.Series, path: Path) -> None:
+    if remark := date_remark(genes):
+        raise InputError(f"{path}: {remark}")
