@@ -76,7 +76,7 @@ class Grid:
 
 
 def read_grid(table: TextTable, ids: Sequence[str], gene_names: Sequence[str], notes: list[str]) -> Grid:
-    """The samples' columns, under the column of `ids` or else the first. `gene_names` head a column of genes."""
+    """Rows are named by the column of `ids`, or else the first. `gene_names` head a column of genes."""
     if not table.cells.height:
         raise InputError(f"{table.path} has a header, but no rows.")
     table.require_whole_rows()

@@ -27,8 +27,8 @@ def date_remark(genes: pl.Series) -> str:
     if not dates.any():
         return ""
     return (
-        f"Some gene names look like dates: {quoted(genes.filter(dates).sort(), 30)}. Excel does this to names "
-        "such as SEPT2 and MARCH1. Restore them, and import that column as text."
+        f"Some gene names look like dates: {quoted(genes.filter(dates).sort(), 30)}. Excel does this to "
+        "names such as SEPT2 and MARCH1. Restore them, and import that column as text."
     )
 
 

@@ -233,7 +233,7 @@ def _merged(parts: Sequence[Matrix], paths: Sequence[Path] = ()) -> Matrix:
             row, column = np.argwhere(clash)[0]
             raise InputError(
                 f'{paths[place]} and an earlier table give different PSI for "{part.rows[row]}" in '
-                f'"{part.columns[column]}". Give each event and sample once: of rMATS, JC or JCEC but not both.'
+                f'"{part.columns[column]}". Give each event and sample once: of rMATS, JC or JCEC.'
             )
         values[block] = np.fmax(values[block], part.values)
     return Matrix(values, tuple(rows), tuple(columns), tuple(genes.values()) if any(genes.values()) else ())

@@ -34,9 +34,10 @@ class RmatsTable:
 
     Attributes:
         events: EVENT_COLUMNS.
-        psi, reads: events x replicates. `reads` is inclusion plus skipping, and None if the file lacks them.
+        psi, reads: events x replicates. `reads` is inclusion plus skipping: None if the file lacks them,
+            and NaN where a spreadsheet has damaged them.
         groups: 1 or 2, for each replicate.
-        difference: mean PSI of group 1 minus that of group 2. Like `p` and `fdr`, NaN where the file has none.
+        difference: mean PSI of group 1 minus that of group 2. Like `p` and `fdr`, NaN if not given.
         named: whether b1.txt and b2.txt gave the replicates' names.
         table, rows: the file, and each event's row in it, for any further columns.
     """
@@ -70,13 +71,9 @@ def rmats_files(folder: Path) -> list[Path]:
 def parse_rmats(table: TextTable) -> RmatsTable:
     table.require_whole_rows()
     events = _events(table)
-    levels = [_replicates(table, table.require("IncLevel1"))]
-    levels += [_replicates(table, column) for column in [table.find("IncLevel2")] if column is not None]
-    for group, values in enumerate(levels, 1):
-        outside = ((values < 0) | (values > 1)).any(axis=1)
-        table.refuse(outside, table.require(f"IncLevel{group}"), "has a PSI that is not between 0 and 1.")
+    levels = [_levels(table, table.require("IncLevel1")), _levels(table, table.find("IncLevel2"))]
     sizes = [values.shape[1] for values in levels]
-    psi, reads = np.hstack(levels), _reads(table, sizes)
+    psi, reads = np.hstack(levels), _reads(table, levels)
     names = _listed_names(table.path.parent, sizes)
     groups = tuple(group for group, size in enumerate(sizes, 1) for _ in range(size))
     unnamed = [f"rmats_b{group}_{place + 1}" for group, size in enumerate(sizes, 1) for place in range(size)]
@@ -131,30 +128,45 @@ def _events(table: TextTable) -> pl.DataFrame:
     ).select(*EVENT_COLUMNS)
 
 
-def _replicates(table: TextTable, column: int, size: int | None = None) -> np.ndarray:
-    """Events x replicates, from a column of lists such as `0.5,NA,0.7`."""
-    cells = table.cells.to_series(column)
-    if cells.null_count() == len(cells):  # a run with one group, or without events
-        return np.full((len(cells), size or 0), np.nan)
-    lists = cells.str.split(",")
-    counts = lists.list.len().fill_null(0)
-    size = int(counts.mode().max()) if size is None else size  # type: ignore[arg-type]
-    damage = "Use the file as rMATS wrote it: spreadsheets take such lists for numbers."
-    table.refuse(counts != size, column, f"does not list {size} replicates. {damage}")
-    flat = lists.explode().str.strip_chars()
-    values = flat.cast(pl.Float64, strict=False)
-    wrong = (values.is_null() & (flat != "NA")).to_numpy().reshape(-1, size).any(axis=1)
-    table.refuse(wrong, column, f"is not a list of numbers. {damage}")
-    return values.to_numpy().reshape(-1, size)
+def _split(table: TextTable, column: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Events x replicates from lists such as `0.5,NA,0.7`, and which cells are not `size` numbers."""
+    lists = table.cells.to_series(column).str.split(",")
+    items = pl.concat([lists.list.get(place, null_on_oob=True) for place in range(size)]).str.strip_chars()
+    values = items.cast(pl.Float64, strict=False)
+    wrong = (values.is_null() & items.ne_missing("NA")).to_numpy().reshape(size, -1).any(axis=0)
+    wrong |= lists.list.len().ne_missing(size).to_numpy()
+    return np.where(wrong, np.nan, values.to_numpy().reshape(size, -1)).T, wrong
 
 
-def _reads(table: TextTable, sizes: list[int]) -> np.ndarray | None:
-    totals = []
-    for group, size in enumerate(sizes, 1):
+def _levels(table: TextTable, column: int | None) -> np.ndarray:
+    """One group's PSI. A run with a single group leaves the other's column empty."""
+    if column is None or not table.text(column).count():
+        return np.empty((table.cells.height, 0))
+    size = max(table.text(column).drop_nulls().str.count_matches(",", literal=True).mode()) + 1
+    values, wrong = _split(table, column, size)
+    wrong |= ((values < 0) | (values > 1)).any(axis=1)
+    table.refuse(wrong, column, f"is not a list of {size} PSI values. Use the file as rMATS wrote it.")
+    return values
+
+
+def _reads(table: TextTable, levels: list[np.ndarray]) -> np.ndarray | None:
+    """Inclusion plus skipping reads, where they give the PSI: Excel turns 1885,1830 into 18,851,830."""
+    lengths = [column for column in map(table.find, ("IncFormLen", "SkipFormLen")) if column is not None]
+    totals = [np.empty((table.cells.height, 0))]
+    for group, psi in enumerate(levels, 1):
         columns = [table.find(f"{form}JC_SAMPLE_{group}", f"{form}C_SAMPLE_{group}") for form in "IS"]
+        if not psi.shape[1]:
+            continue
         if columns[0] is None or columns[1] is None:
             return None
-        totals.append(_replicates(table, columns[0], size) + _replicates(table, columns[1], size))
+        inclusion, skipping = (_split(table, column, psi.shape[1])[0] for column in (columns[0], columns[1]))
+        with np.errstate(all="ignore"):
+            total = inclusion + skipping
+            damaged = ~np.isfinite(total) | (inclusion < 0) | (skipping < 0)
+            if len(lengths) == 2:
+                ratio = np.divide(*table.numbers(lengths).T)[:, None]
+                damaged |= np.abs(inclusion / (inclusion + skipping * ratio) - psi) > 0.006
+        totals.append(np.where(damaged.any(axis=1, keepdims=True), np.nan, total))
     return np.hstack(totals)
 
 
@@ -170,7 +182,7 @@ def _listed_names(folder: Path, sizes: list[int]) -> list[str]:
         ]
         if len(listed) != size:
             raise InputError(
-                f"{path} lists {len(listed)} samples, but the rMATS table beside it has {size} in that group. "
+                f"{path} lists {len(listed)} samples, but that group has {size} in the table beside it. "
                 "Put there the list that rMATS was given."
             )
         files += listed
