@@ -30,6 +30,17 @@ def add_server(parser: argparse.ArgumentParser) -> None:
         metavar="[SERVICE=]ADDRESS",
         help="compute on this server, or on a private one if ADDRESS is 'embedded'; may be repeated",
     )
+    add_file(parser, "--token-file", "with --server: holds its token (or SPLICEWIRE_TOKEN_FILE)")
+    add_file(parser, "--ca-file", "with --server: the authority of its certificate (or SPLICEWIRE_CA_FILE)")
+    parser.add_argument(
+        "--deadline", type=positive, metavar="SECONDS", help="with --server: the time that each call may take"
+    )
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 10**9):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 999,999,999")
+    return int(text)
 
 
 def add_file(parser: argparse.ArgumentParser, name: str, help: str, **more: Any) -> None:

@@ -1,0 +1,1 @@
+"""Messages generated from protos/splicewire/v1 by protos/generate.py."""
