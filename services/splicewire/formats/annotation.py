@@ -1,18 +1,17 @@
 """Gene models from GTF or GFF3, in the dialects of Ensembl, GENCODE, RefSeq, FlyBase and UCSC."""
 
-import lzma
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
-from xopen import xopen
 
 from splicewire.errors import InputError, LimitError
+from splicewire.formats.text import read_chunks
 from splicewire.model.annotation import EXON_COLUMNS
 
+MAX_BYTES = 32 * 2**30
 MAX_POSITION = 2**32 - 1
 _MAX_LINE = 2**26
 _FIELDS = ("chrom", "source", "feature", "start", "end", "score", "strand", "frame", "attributes")
@@ -59,7 +58,7 @@ def read_annotation(path: Path) -> pl.DataFrame:
 def _blocks(path: Path) -> Iterator[bytes]:
     """Whole lines, some megabytes at a time, up to the sequences that may end a GFF3 file."""
     rest = b""
-    for chunk in read_chunks(path):
+    for chunk in read_chunks(path, MAX_BYTES):
         cut = chunk.rfind(b"\n") + 1
         block, rest = (rest + chunk[:cut], chunk[cut:]) if cut else (b"", rest + chunk)
         if len(rest) > _MAX_LINE:
@@ -69,17 +68,6 @@ def _blocks(path: Path) -> Iterator[bytes]:
             break
         yield block
     yield rest
-
-
-def read_chunks(path: Path) -> Iterator[bytes]:
-    try:
-        with xopen(path, "rb", threads=0) as stream:
-            while chunk := stream.read(2**23):
-                yield chunk
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from error
 
 
 def _rows(path: Path) -> Iterator[pl.DataFrame]:

@@ -17,15 +17,16 @@ LIBRARY_COLUMNS = {
     "sample": pl.String,
     "lanes": pl.Int64,  # rows of the sample sheet: lanes, or replicate arrays
     "junction_reads": pl.Int64,  # on all junctions, those that no event can use included
+    "annotated_share": pl.Float64,  # of those, the share on annotated introns
     "strandedness": pl.String,  # unstranded, forward, reverse, or mixed where lanes differ
     "forward_share": pl.Float64,  # of the reads in genes, the share whose first mate has the gene's strand
 }
 QUALITY_COLUMNS = {
     **LIBRARY_COLUMNS,
-    "annotated_share": pl.Float64,  # of the junction reads, the share on annotated introns
     "gene_reads": pl.Int64,
     "size_factor": pl.Float64,
-    "missing_share": pl.Float64,  # of the events, the share without a PSI
+    "missing_share": pl.Float64,  # of the events, the share without a PSI, among those that any sample has
+    "agreement": pl.Float64,  # the correlation over events with the table that was compared
 }
 AGREEMENT_COLUMNS = {
     "event": pl.String,
@@ -110,8 +111,8 @@ class Quantification(Result):
 
     Attributes:
         psi: its `genes` are symbols, or IDs where a symbol is absent or shared.
-        expression: linear and normalised; rows are gene IDs and `genes` their symbols. None without gene counts.
-        events: EVENT_COLUMNS, `gene_id`, and `novel`, which is true if the annotation lacks one of its introns.
+        expression: linear and normalised, by gene ID, with symbols in `genes`. None without gene counts.
+        events: EVENT_COLUMNS, `gene_id`, and `novel`, true if the annotation lacks one of its introns.
         inclusion, skipping: reads summed over the junctions that measure each form. None for probes.
         reads: how many independent reads each PSI value rests on. None for probes.
         quality: QUALITY_COLUMNS.
