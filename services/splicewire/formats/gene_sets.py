@@ -74,7 +74,7 @@ def genes_of_terms(gene_sets: pl.DataFrame, terms: Iterable[str]) -> tuple[str, 
 
 
 def read_ontology(path: Path) -> Ontology:
-    """The terms of an OBO file. Only `is_a` and `part_of` lead upwards: what regulates a process is not in it."""
+    """The terms of an OBO file. Only `is_a` and `part_of` lead upwards; `regulates` does not."""
     ontology, term, in_term = Ontology(), "", False
     lines = read_lines(path).str.strip_chars()
     for line in lines.filter(lines.str.contains(r"^(\[|(id|name|alt_id|is_a|relationship|replaced_by):)")):
@@ -131,7 +131,7 @@ def _gaf(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
 def _gmt(rows: pl.DataFrame) -> pl.DataFrame:
     cell = pl.col("cells").list
     label, description = (cell.get(place).str.strip_chars(' "') for place in (0, 1))
-    # Enrichr writes "name (GO:0000001)", and fills the description with nothing; others with a link or a word.
+    # Enrichr writes "name (GO:0000001)", with no description; others fill that with a link or a word.
     named = label.str.extract_groups(rf"^(?<name>.+) \((?<term>{_TERM_ID})\)$").struct
     described = pl.when(~description.str.contains(r"(?i)^(https?://.*|description|na|)$")).then(description)
     table = rows.filter(cell.len() > 2).select(

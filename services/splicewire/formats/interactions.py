@@ -10,7 +10,7 @@ from splicewire.formats.gene_sets import read_lines
 from splicewire.formats.table import header_key, read_table
 from splicewire.model.graph import INTERACTION_COLUMNS, INTERACTION_DETAILS
 
-_HEADINGS = r"(?i)^#|^(gene|protein|symbol|interactor|node|partner|name|id)[\W_]*(symbol)?[\W_]*[ab12]?$|^(source|from|bait)$"
+_HEADING = r"(?i)^(gene|protein|symbol|interactor|node|partner|name|source|from|bait)([\W_].*|[a1])?$"
 
 
 def read_interactions(paths: Path | Sequence[Path]) -> pl.DataFrame:
@@ -36,7 +36,8 @@ def _read_one(path: Path) -> pl.DataFrame:
     if table.cells.width == 3 and table.cells.to_series(1).drop_nulls().is_in(["pp", "pd"]).all():
         first, second = 0, 2  # Cytoscape's SIF puts the kind of link in the middle
     pairs = pl.DataFrame({"gene_a": table.cells.to_series(first), "gene_b": table.cells.to_series(second)})
-    return pairs.filter(~pl.col("gene_a").str.contains(_HEADINGS))
+    is_header = (pl.int_range(pl.len()) == 0) & pl.col("gene_a").str.contains(_HEADING)
+    return pairs.filter(~pl.col("gene_a").str.starts_with("#")).filter(~is_header)
 
 
 def _database(path: Path) -> pl.DataFrame | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-# Only Ensembl-like IDs lose a suffix: in symbols such as `AC004556.1` and `SPAC25B8.17` it names another gene.
+# Only Ensembl-like IDs lose a suffix: in `AC004556.1` and `SPAC25B8.17` it is part of the name.
 _VERSION = r"^(ENS[A-Z]*G\d+)\.\d+$"
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from splicewire.model.result import Result, stored
 
-GENE_SET_COLUMNS = {"term": pl.String, "name": pl.String, "gene": pl.String}
+GENE_SET_COLUMNS = {"term": pl.String, "gene": pl.String}  # `name` and `gene_id` may follow
 # Optional: `id_a` and `id_b` are second names of the two genes; `kind` is "physical" or "genetic".
 INTERACTION_COLUMNS = {"gene_a": pl.String, "gene_b": pl.String}
 INTERACTION_DETAILS = {"id_a": pl.String, "id_b": pl.String, "kind": pl.String, "species": pl.String}

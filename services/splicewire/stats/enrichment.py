@@ -12,7 +12,7 @@ from splicewire.stats.fdr import benjamini_hochberg
 
 
 def hypergeometric_tail(overlap: ArrayLike, first: ArrayLike, second: ArrayLike, total: int) -> np.ndarray:
-    """The chance that random subsets of `total` things, of sizes `first` and `second`, share `overlap` or more."""
+    """The chance that random sets of `first` and `second` out of `total` things share `overlap` or more."""
     shared, one, other = (
         np.array(part, dtype=np.int64, ndmin=1) for part in np.broadcast_arrays(overlap, first, second)
     )
@@ -48,9 +48,9 @@ def mismatch_note(what: str, given: pl.Series, matched: pl.Series, background: I
     if matched.n_unique() > 0.02 * min(given.n_unique(), len(known)):
         return []
     return [
-        f"Only {matched.n_unique():,} of the {len(known):,} background genes are in the {what}, so enrichment "
-        f"says next to nothing. The {what} have {quoted(given.drop_nulls().unique().sort())}; the study has "
-        f"{quoted(known)}. Check the species, and that both use symbols or both use IDs."
+        f"Only {matched.n_unique():,} of the {len(known):,} background genes are in the {what}, so "
+        f"enrichment says little. The {what} have {quoted(given.drop_nulls().unique().sort())}; the study "
+        f"has {quoted(known)}. Check the species, and that both use symbols or both use IDs."
     ]
 
 
