@@ -12,8 +12,9 @@ from splicewire.options.quantify import QuantifyOptions
 from splicewire.quantification.places import parse_places, place_name
 from splicewire.work import Progress, in_threads
 
-MAX_VALUES = 10**9  # events or junctions, times samples
+MAX_VALUES = 2 * 10**9  # events or junctions, times samples
 NOVEL_READS = 2  # one read may be an error of alignment
+SURE_READS = 10  # enough even in one sample, which may be the only knock-down
 _SAMPLES_AT_ONCE = 16
 
 
@@ -38,9 +39,14 @@ class PlacedCounts(NamedTuple):
         )
 
 
-def is_supported(samples_with_reads: np.ndarray, samples: int) -> np.ndarray:
+def support_of(counts: np.ndarray) -> np.ndarray:
+    """What each count adds to the case for its junction: the worth of one sample, or of any number."""
+    return np.where(counts >= SURE_READS, 2**20, counts >= NOVEL_READS)
+
+
+def is_supported(support: np.ndarray, samples: int) -> np.ndarray:
     """Whether an unannotated junction counts. Chance ones pile up with samples, so the bar rises too."""
-    return samples_with_reads >= math.ceil(samples / 100)
+    return support >= math.ceil(samples / 100)
 
 
 def require_fit(rows: int, samples: int, what: str) -> None:
@@ -58,7 +64,7 @@ def observed_junctions(junctions: Matrix, exons: pl.DataFrame) -> pl.DataFrame:
     values = junctions.values
     seen = np.zeros(len(values), dtype=int)
     for start in range(0, values.shape[1], _SAMPLES_AT_ONCE):
-        seen += (values[:, start : start + _SAMPLES_AT_ONCE] >= NOVEL_READS).sum(axis=1)
+        seen += support_of(values[:, start : start + _SAMPLES_AT_ONCE]).sum(axis=1)
     return places.with_columns(
         reads=values.sum(axis=1, dtype=float), supported=is_supported(seen, values.shape[1])
     )

@@ -11,7 +11,7 @@ import polars as pl
 
 from splicewire.errors import LimitError
 from splicewire.model.matrix import Matrix
-from splicewire.quantification.junctions import NOVEL_READS, is_supported, require_fit
+from splicewire.quantification.junctions import is_supported, require_fit, support_of
 from splicewire.quantification.places import annotation_names, place_name
 
 _LENGTH_BITS = 26  # an intron's key is its start along all chromosomes, and then its length
@@ -40,7 +40,7 @@ class JunctionPool:
         self._numbers = np.arange(len(self._keys))  # of each key: annotated ones first, then as they came
         self._annotated = len(self._keys)
         self._sites = [np.unique(site) for site in _sites(self._keys)]
-        self._support = np.zeros(len(self._keys), dtype=np.int32)
+        self._support = np.zeros(len(self._keys), dtype=np.int64)
         self._samples: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
     def keyed(self, junctions: pl.DataFrame) -> Keyed:
@@ -64,7 +64,7 @@ class JunctionPool:
         if not known.all() and self._learn(keys[~known]):
             places, known = _find(self._keys, keys)
         counts = np.bincount(self._numbers[places[known]], reads[known], len(self._keys))
-        self._support += counts >= NOVEL_READS
+        self._support += support_of(counts)
         seen = counts > 0
         narrowest = np.min_scalar_type(int(counts.max(initial=0)))
         self._samples[sample] = np.packbits(seen), counts[seen].astype(narrowest)
