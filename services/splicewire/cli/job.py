@@ -3,10 +3,9 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import splicewire
@@ -15,7 +14,7 @@ from splicewire.options.base import Options
 from splicewire.work import Progress
 
 if TYPE_CHECKING:
-    from splicewire.formats.output import Output
+    from splicewire.formats.output import Inputs, Output
     from splicewire.model.result import Result
 
 
@@ -32,7 +31,7 @@ class Job:
         step: str,
         result: "Result",
         options: Options,
-        inputs: Mapping[str, Path | str | None],
+        inputs: "Inputs",
         headline: str,
     ) -> None:
         """Add a step's result to the folder, and its headline and notes to the closing summary."""
@@ -54,7 +53,14 @@ def start(arguments: argparse.Namespace) -> Iterator[Job]:
         if getattr(arguments, "server", None):
             from splicewire.rpc.connect import connect
 
-            operations = stack.enter_context(connect(arguments.server))
+            operations = stack.enter_context(
+                connect(
+                    arguments.server,
+                    token_file=arguments.token_file,
+                    ca_file=arguments.ca_file,
+                    deadline=arguments.deadline,
+                )
+            )
         job = Job(arguments, output, operations, progress)
         yield job
     print(*job.closing, f"Results are in {arguments.output}", sep="\n", file=sys.stderr)

@@ -32,6 +32,8 @@ from splicewire.model.matrix import Matrix
 from splicewire.model.result import Result
 from splicewire.options.base import Options
 
+Inputs = Mapping[str, Path | list[Path] | str | None]
+
 # The steps whose results a new run of each step makes stale. Any step makes the report stale.
 _LATER = {
     "simulate": ("quantify", "network", "graph", "validate", "targets", "influence"),
@@ -84,11 +86,17 @@ class Output(Folder):
         step: str,
         result: Result,
         options: Options,
-        inputs: Mapping[str, Path | str | None] | None = None,
+        inputs: Inputs | None = None,
     ) -> None:
-        """Save a step's result in place of its last one. Each input is a file, or a checksum already made."""
+        """Save a step's result in place of its last one. Each input is a file, a list of files, or a checksum."""
         self.drop([step, *_LATER.get(step, ()), "report"])
-        sources = {role: source for role, source in (inputs or {}).items() if source is not None}
+        sources = {
+            f"{role} {place}" if len(several) > 1 else role: source
+            for role, given in (inputs or {}).items()
+            for several in [given if isinstance(given, list) else [given]]
+            for place, source in enumerate(several, 1)
+            if source is not None
+        }
         self._inputs |= {source.resolve() for source in sources.values() if isinstance(source, Path)}
         self.sections[step] = {
             "version": __version__,
@@ -145,6 +153,13 @@ class Output(Folder):
             for name in names
         )
 
+    def write_summary(self) -> None:
+        """Describe the new files where they lie, so that a later step can read them as any folder's."""
+        ordered = {step: self.sections[step] for step in STEPS if step in self.sections}
+        summary = {"format_version": FORMAT_VERSION, **ordered}
+        text = json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False)
+        (self._staging / SUMMARY).write_text(text + "\n", encoding="utf-8")
+
     def commit(self) -> None:
         with locked(self.directory):
             _finish(self.directory)
@@ -162,11 +177,7 @@ class Output(Folder):
             stale = sorted(
                 name for name in ours - wanted if (self.directory / name).resolve() not in self._inputs
             )
-            ordered = {step: self.sections[step] for step in STEPS if step in self.sections}
-            text = json.dumps(
-                {"format_version": FORMAT_VERSION, **ordered}, indent=1, ensure_ascii=False, allow_nan=False
-            )
-            (self._staging / SUMMARY).write_text(text + "\n", encoding="utf-8")
+            self.write_summary()
             (self._staging / PENDING).write_text(json.dumps(stale))
             self._staging.rename(self.directory / PENDING)
             _finish(self.directory)

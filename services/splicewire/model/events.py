@@ -10,6 +10,7 @@ EVENT_TYPES = (
     "alternative_3",
     "polya_5",  # alternative poly(A) sites, chosen with a 5' splice site
     "last_exon",  # alternative poly(A) sites, chosen with a 3' splice site
+    "first_exon",
     "retained_intron",
 )
 

@@ -28,7 +28,7 @@ class Matrix:
         for name in ("rows", "columns", "genes"):
             labels = getattr(self, name)
             object.__setattr__(self, name, tuple("" if one is None else str(one) for one in labels))
-        values = np.asarray(self.values)
+        values = np.asarray(self.values, order="C")  # sums round differently in another order
         if values.dtype.kind not in "fiub":
             raise InputError("A matrix must hold numbers only.")
         object.__setattr__(self, "values", values)

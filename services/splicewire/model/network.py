@@ -25,7 +25,7 @@ REGULATION_COLUMNS = {
     "event": pl.String,
     "probability": pl.Float64,
     "effect": pl.Float64,
-    "credible_set": pl.String,  # names the set within its event; null outside any
+    "credible_set": pl.Int64,  # numbers the set within its event; null outside any
     "same_gene": pl.Boolean,
     "prior": pl.Float64,  # the pair's weight in the priors; null without one
 }

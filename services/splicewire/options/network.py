@@ -28,7 +28,7 @@ class NetworkOptions(Options):
     chance_share: float = option(
         0.05, "largest share of each kind of edge expected by chance", low=0.001, high=0.5
     )
-    edges_per_node: float = option(5.0, "most edges of each kind for each node, on average", low=0.1, high=50)
+    edges_per_node: float = option(3.0, "most edges of each kind for each node, on average", low=0.1, high=50)
     adjust: tuple[str, ...] = option((), "columns of the sample sheet to regress out, besides batch")
     expression_scale: ExpressionScale = option("auto", "what the expression table holds")
     max_missing: float = option(0.5, "largest share of missing values in a row", low=0, high=0.9)

@@ -92,6 +92,16 @@ def simulate_study(options: SimulateOptions) -> SimulatedStudy:
     )
 
 
+def planted_gene_sets(study: SimulatedStudy) -> dict[str, list[str]]:
+    """A pathway for each module, made of some of its targets' genes, and as many sets of unrelated genes."""
+    host = dict(zip(study.psi.rows, study.psi.genes, strict=True))
+    genes, sets = sorted(set(host.values())), {}
+    for (module,), pairs in study.truth.sort("module").group_by("module", maintain_order=True):
+        sets[f"pathway of module {module}"] = sorted({host[event] for event in pairs["event"][::3]})
+        sets[f"unrelated genes {module}"] = genes[module::23]
+    return sets
+
+
 def _names(stem: str, count: int) -> tuple[str, ...]:
     return tuple(f"{stem}{number:0{len(str(count))}}" for number in range(1, count + 1))
 

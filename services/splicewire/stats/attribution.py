@@ -203,6 +203,7 @@ class _Piece:
         """The exact posterior of one effect under a unit-information g-prior, averaged over the backgrounds."""
         free = self.free[rows]
         shrink = free / (1 + free)
+        allowed = shrink * (odds > 0)
         none, some, sizes = [], [], []
         for background in self.backgrounds:
             plain = background.inverse is None
@@ -210,7 +211,7 @@ class _Piece:
             total = (weighted * residual).sum(axis=1, keepdims=True) + doubt * background.mean_weight + 1e-9
             products = residual @ background.weighted.T
             size = products / (squares if plain else background.squares)
-            explained = np.minimum(products * size / total, 1) * shrink
+            explained = np.minimum(products * size / total, 1) * allowed
             share = self.counts[rows] / residual.shape[1]
             none.append(-0.5 * (background.log_determinant * share + free * np.log(total)))
             some.append(none[-1] - 0.5 * (np.log1p(free) + free * np.log(1 - explained)))
