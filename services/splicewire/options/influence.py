@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from splicewire.errors import OptionError
 from splicewire.options.base import Options, Preset, option
+from splicewire.options.network import ExpressionScale
 
 MAX_GROUPS = 2000
 DEFAULT_GROUPS = 72
@@ -23,6 +24,7 @@ class InfluenceOptions(Options):
     lags: tuple[float, ...] = option(
         (), "fit one network for each of these time differences; if unset, use consecutive times", low=0
     )
+    expression_scale: ExpressionScale = option("auto", "what the expression table holds")
     fdr: float = option(0.05, "share of kept influences that may be chance", low=0.001, high=0.5)
     permutations: int = option(20, "permuted data sets behind that estimate", low=5, high=1000)
     subnetwork: int = option(12, "paper preset: groups in each random sub-network", low=2, high=100)
