@@ -1,10 +1,12 @@
 """`splicewire count`: one sample's junction and gene counts."""
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 
 from splicewire.cli.arguments import add_file, add_options, add_output, options_from
 from splicewire.cli.job import start
+from splicewire.formats.checksum import checksum_meanwhile
 from splicewire.options.count import CountOptions
 
 
@@ -18,12 +20,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments, CountOptions)
-    with start(arguments) as job:
+    paths = {role: getattr(arguments, role) for role in ("alignments", "gtf", "reference")}
+    with ExitStack() as stack:
+        # First of all, since the other cores are idle while the libraries load.
+        checksums = {
+            role: stack.enter_context(checksum_meanwhile(path)) for role, path in paths.items() if path
+        }
+        job = stack.enter_context(start(arguments))
         from splicewire.formats.alignments import count_file
         from splicewire.formats.annotation import read_annotation
 
         exons = read_annotation(arguments.gtf) if arguments.gtf else None
-        counts = count_file(arguments.alignments, exons, options, job.progress, reference=arguments.reference)
+        counts = count_file(
+            arguments.alignments,
+            exons,
+            options,
+            job.progress,
+            reference=arguments.reference,
+            checksum=checksums["alignments"],
+        )
         summary = counts.summary
         headline = (
             f"{summary['counted']['unique']:,} of {summary['records']:,} records are mapped uniquely; "
@@ -33,5 +48,5 @@ def run(arguments: argparse.Namespace) -> None:
             headline += (
                 f"; {(counts.genes['unstranded'] > 0).sum():,} of {counts.genes.height:,} genes have reads"
             )
-        inputs = {"alignments": summary["checksum"], "gtf": arguments.gtf, "reference": arguments.reference}
+        inputs = {role: checksum.result() for role, checksum in checksums.items()}
         job.save("count", counts, options, inputs, headline + ".")

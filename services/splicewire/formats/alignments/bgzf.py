@@ -1,11 +1,11 @@
 """Inflating BGZF, the series of small gzip members that a BAM file is, on threads."""
 
-import io
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
+from io import BufferedIOBase
 
 import numpy as np
-from isal import igzip, isal_zlib
+from isal import isal_zlib
 
 from splicewire.errors import InputError
 from splicewire.work import in_threads
@@ -15,9 +15,9 @@ _HEADER = struct.Struct("<4s6x6sH")
 _MAGIC = (END_MARKER[:4], END_MARKER[10:16])
 _SIZE = struct.Struct("<I")
 _LARGEST_BLOCK = 1 << 16
-_READ_BYTES = 1 << 20
-_BATCH_BYTES = 6 << 20
-_MOST_THREADS = 8  # more would only wait for the one thread that counts, and hold memory meanwhile
+_READ_BYTES = 2 << 20
+_BATCH_BYTES = 8 << 20
+_MOST_THREADS = 5  # more would only wait for the one thread that counts, and hold memory meanwhile
 
 
 class DamagedError(InputError):
@@ -28,42 +28,45 @@ def is_bgzf(head: bytes) -> bool:
     return len(head) >= _HEADER.size and _HEADER.unpack_from(head)[:2] == _MAGIC
 
 
-def inflated(read: Callable[[int], bytes], threads: int) -> Iterator[np.ndarray]:
+def inflated(stream: BufferedIOBase, threads: int) -> Generator[np.ndarray, None, None]:
     """The content of a BGZF stream, a few megabytes at a time."""
-    return in_threads(_inflate, _batches(read), min(threads, _MOST_THREADS))
+    yield from in_threads(_inflate, _batches(stream), min(threads, _MOST_THREADS))
 
 
-def _batches(read: Callable[[int], bytes]) -> Iterator[tuple[bytes, int, int]]:
+def _batches(stream: BufferedIOBase) -> Iterator[tuple[memoryview, int, int]]:
     """Runs of whole blocks, each with its place in the stream and its size once inflated."""
-    data, offset = b"", 0
+    rest, offset = memoryview(b""), 0
     while True:
-        data += read(max(0, _READ_BYTES - len(data)))
-        if not data:
+        data = np.empty(_READ_BYTES, np.uint8).data
+        data[: len(rest)] = rest
+        filled = len(rest) + stream.readinto(data[len(rest) :])
+        if not filled:
             return
         end = size = 0
-        while end + _HEADER.size <= len(data) and size < _BATCH_BYTES:
+        while end + _HEADER.size <= filled and size < _BATCH_BYTES:
             magic, field, last = _HEADER.unpack_from(data, end)
             if (magic, field) != _MAGIC or last + 1 < len(END_MARKER):
                 raise DamagedError(f"no compressed block starts at byte {offset + end:,}")
-            if end + last >= len(data):
+            if end + last >= filled:
                 break
             end += last + 1
             size += min(_SIZE.unpack_from(data, end - _SIZE.size)[0], _LARGEST_BLOCK)
         if not end:
             raise DamagedError(f"it ends inside the compressed block at byte {offset:,}")
         yield data[:end], offset, size
-        data, offset = data[end:], offset + end
+        rest, offset = data[end:filled], offset + end
 
 
-def _inflate(batch: tuple[bytes, int, int]) -> np.ndarray:
+def _inflate(batch: tuple[memoryview, int, int]) -> np.ndarray:
     data, offset, size = batch
     content = np.empty(size, np.uint8)
     problem = f"a compressed block between bytes {offset:,} and {offset + len(data):,} fails its checks"
     try:
-        with igzip.open(io.BytesIO(data)) as stream:
-            # Reading past the end makes it verify the last block's checksum too.
-            if stream.readinto(content.data) < size or stream.read(1):
-                raise DamagedError(problem)
+        # The reader behind isal's `open`. Given the bytes, it copies nothing and takes the interpreter's lock once.
+        stream = isal_zlib._GzipReader(data)
+        # Reading past the end makes it verify the last block's checksum too.
+        if stream.readinto(content.data) < size or stream.read(1):
+            raise DamagedError(problem)
     except (OSError, EOFError, isal_zlib.error) as error:
         raise DamagedError(problem) from error
     return content

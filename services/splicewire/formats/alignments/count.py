@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from concurrent.futures import Future
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from splicewire.formats.alignments.junctions import JunctionCounter, motif_stran
 from splicewire.formats.alignments.mates import join_mates
 from splicewire.formats.alignments.records import Records, References
 from splicewire.formats.alignments.source import open_alignments
+from splicewire.formats.checksum import checksum_meanwhile
 from splicewire.model.assembly import annotated_introns, require_same_assembly
 from splicewire.model.counts import Counts
 from splicewire.model.events import bare_chromosome
@@ -34,17 +36,22 @@ def count_file(
     progress: Progress = silent,
     *,
     reference: Path | None = None,
+    checksum: Future[str] | None = None,
 ) -> Counts:
     """Count the junctions in a BAM, CRAM or SAM file, and with `exons` (EXON_COLUMNS) its genes and boundaries.
 
     `reference` is the genome as FASTA. It serves only to read the strand of a junction from its motif.
+    `checksum` is the file's, if the caller has started on it.
     """
     options = options or CountOptions()
     by_name = options.unit == "fragments"
     stage = f"Counting {path.name}"
-    with open_alignments(path, usable_threads(options.threads)) as (source, chunks):
+    with (
+        nullcontext(checksum) if checksum else checksum_meanwhile(path) as checksum,
+        open_alignments(path, usable_threads(options.threads)) as source,
+    ):
         progress(stage, 0.0)
-        records = Records(chunks, options)
+        records = Records(source.chunks, options)
         _refuse_transcriptome(path, records.references, exons)
         references, introns, features = records.references, None, None
         if exons is not None:
@@ -54,7 +61,7 @@ def count_file(
 
         def watched() -> Iterator[np.ndarray]:
             for rows in records:
-                progress(stage, source.share_done)
+                progress(stage, source.share_done())
                 yield rows
 
         counter, orphans = JunctionCounter(by_name), 0
@@ -66,13 +73,14 @@ def count_file(
                     features.add(fragments)
                 if fragments.share_done is not None:
                     progress(stage, 1.0)
+        digest = checksum.result()
 
     junctions = counter.table(references)
     _require_usable(path, records.fates, junctions)
     summary: dict[str, Any] = {
         "file": path.name,
         "format": source.format,
-        "checksum": source.checksum,
+        "checksum": digest,
         "records": sum(records.fates.values()),
         "counted": dict(list(records.fates.items())[:2]),
         "left_out": dict(list(records.fates.items())[2:]),

@@ -6,8 +6,8 @@ or to several, and each boundary is the start of a piece. So one walk along a re
 
 import numpy as np
 import polars as pl
-from numba import njit
 
+from splicewire.compiled import helper, kernel
 from splicewire.formats.alignments.mates import Fragments
 from splicewire.formats.alignments.records import BACKWARD, BLOCKS_SHIFT, END, INFO, MULTI, START, References
 from splicewire.model.counts import STRANDED_COLUMNS
@@ -123,7 +123,7 @@ def _owners(first: np.ndarray, last: np.ndarray, codes: np.ndarray, pieces: int)
     return np.where((mean * depth == total) & (mean * total == squares), mean, _SEVERAL_GENES)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(
     rows: np.ndarray,
     mates: np.ndarray,
@@ -160,7 +160,7 @@ def _count(
         counts[plus if info & BACKWARD else minus, 2] += 1
 
 
-@njit(inline="always")
+@helper
 def _piece_at(place: int, cuts: np.ndarray, low: int, high: int) -> int:
     while low < high:
         middle = (low + high + 1) >> 1
@@ -171,6 +171,6 @@ def _piece_at(place: int, cuts: np.ndarray, low: int, high: int) -> int:
     return low
 
 
-@njit(inline="always")
+@helper
 def _joined(one: int, other: int) -> int:
     return one | other if one == other or min(one, other) == _NO_GENE else _SEVERAL_GENES

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numba import njit
 
+from splicewire.compiled import kernel
 from splicewire.errors import InputError, quoted
 from splicewire.formats.alignments.mates import Fragments
 from splicewire.formats.alignments.records import (
@@ -35,7 +35,8 @@ class JunctionCounter:
         self._count = 0
 
     def add(self, fragments: Fragments) -> None:
-        self._held.append(_skipped_introns(fragments.rows, fragments.mates))
+        introns = np.empty_like(fragments.rows)
+        self._held.append(introns[: _skipped_introns(fragments.rows, fragments.mates, introns)].copy())
         self._count += len(self._held[-1])
         if self._count > max(_HELD_ROWS, self._total.height):
             self._sum()
@@ -107,10 +108,9 @@ def motif_strands(junctions: pl.DataFrame, references: References, genome: Path)
     return pl.Series([_MOTIFS.get(motif.upper()) for motif in motifs], dtype=pl.String)
 
 
-@njit(cache=True, nogil=True)
-def _skipped_introns(rows: np.ndarray, mates: np.ndarray) -> np.ndarray:
-    """The gaps between each fragment's blocks, laid out as blocks are. One that both mates have is given once."""
-    introns = np.empty((len(rows), 4), np.int64)
+@kernel
+def _skipped_introns(rows: np.ndarray, mates: np.ndarray, introns: np.ndarray) -> int:
+    """Write the gaps between each fragment's blocks, once if both mates have them. Returns their number."""
     count = 0
     for fragment in range(len(mates)):
         shared = earlier = count
@@ -128,4 +128,4 @@ def _skipped_introns(rows: np.ndarray, mates: np.ndarray) -> np.ndarray:
                 introns[count, START], introns[count, END] = start, end
                 count += 1
             earlier = count
-    return introns[:count].copy()
+    return count

@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import IO, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from splicewire.compiled import kernel
 from splicewire.formats.alignments.records import BLOCKS_SHIFT, FIRST, INFO, KEY, MULTI, SECOND
 
 BATCH_ROWS = 1 << 16
@@ -31,7 +31,7 @@ class Fragments(NamedTuple):
 
 def join_mates(blocks: Iterable[np.ndarray], by_name: bool) -> Iterator[Fragments]:
     """Without `by_name`, multi-mapped records need not meet, and do not wait."""
-    with tempfile.SpooledTemporaryFile(256 * BATCH_ROWS) as file:
+    with tempfile.SpooledTemporaryFile(64 * BATCH_ROWS) as file:
         shelf, batch, count = _Shelf(file), [], 0
         for part in blocks:
             batch.append(part)
@@ -69,7 +69,7 @@ class _Shelf:
     def take(self) -> Iterator[tuple[np.ndarray, float]]:
         """Everything, in parts that share no key, each with the share given out so far."""
         self._write()
-        parts = min(_PILES, 1 + self._file.tell() // (4 * BATCH_ROWS * _ROW_BYTES))
+        parts = min(_PILES, 1 + self._file.tell() // (2 * BATCH_ROWS * _ROW_BYTES))
         for low, high in pairwise(np.linspace(0, _PILES, parts + 1).astype(int)):
             data = bytearray()
             for bounds in self._bounds:
@@ -83,25 +83,38 @@ class _Shelf:
         sizes = np.bincount(piles, minlength=_PILES) * _ROW_BYTES
         self._bounds.append(self._file.tell() + np.append(0, np.cumsum(sizes)))
         # A stable sort keeps the rows of a record together.
-        self._file.write(rows.take(np.argsort(piles, kind="stable"), axis=0).tobytes())
+        self._file.write(rows.take(np.argsort(piles, kind="stable"), axis=0).reshape(-1).data)
         self._loose, self._count = self._loose[:1], 0
 
 
-@njit(cache=True, nogil=True)
 def _pair(rows: np.ndarray, last: bool) -> tuple[np.ndarray, np.ndarray, int]:
     """The complete fragments, the state of each row, and the number of orphans.
 
     If this is the `last` chance to meet, a record without its mate is a fragment too.
     """
-    size = 2
-    while size < 2 * len(rows):
-        size *= 2
-    # Open addressing. A slot holds the first row seen with its key, and `tops` holds at that row a stack,
-    # linked through `below`, of the records that wait under the key: names do repeat in merged files.
-    slots = np.zeros(size, np.int32)
-    tops, below = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
-    mates = np.empty((len(rows), 2), np.int64)
-    states = np.zeros(len(rows), np.uint8)
+    slots = np.zeros(2 << len(rows).bit_length(), np.int32)
+    tops, below = np.empty((2, len(rows)), np.int32)
+    mates, states = np.empty((len(rows), 2), np.int32), np.zeros(len(rows), np.uint8)
+    count, orphans = _match_keys(rows, last, slots, tops, below, mates, states)
+    return mates[:count], states, orphans
+
+
+@kernel
+def _match_keys(
+    rows: np.ndarray,
+    last: bool,
+    slots: np.ndarray,
+    tops: np.ndarray,
+    below: np.ndarray,
+    mates: np.ndarray,
+    states: np.ndarray,
+) -> tuple[int, int]:
+    """A hash table with open addressing. A slot holds one more than the first row seen with its key.
+
+    At that row, `tops` holds a stack, linked through `below`, of the records that wait under the key, since
+    names do repeat in merged files.
+    """
+    size = len(slots)
     count = row = orphans = 0
     while row < len(rows):
         key, info = rows[row, KEY], rows[row, INFO]
@@ -134,4 +147,4 @@ def _pair(rows: np.ndarray, last: bool) -> tuple[np.ndarray, np.ndarray, int]:
         for later in range(row + 1, end):
             states[later] = states[row]
         row = end
-    return mates[:count], states, orphans
+    return count, orphans

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from splicewire.compiled import helper, kernel, words_at
 from splicewire.errors import LimitError, quoted
 from splicewire.formats.alignments.bgzf import DamagedError
 from splicewire.options.count import CountOptions
@@ -98,10 +98,8 @@ class Records:
         room = len(data) // 8  # two blocks take two CIGAR operations of four bytes, and one between them
         if len(self._rows) < room:
             self._rows = np.empty((2 * room, 4), np.int64)
-        # The eight bytes from each place as one integer, so that a field costs one load.
-        words = np.ndarray(len(data) - 7, "<i8", data.data, strides=1)
         offsets = self.references.offsets
-        used, count, fault = _decode(data, words, offsets, *self._rules, self._rows, self._tally)
+        used, count, fault = _decode(data, words_at(data), offsets, *self._rules, self._rows, self._tally)
         if fault:
             raise DamagedError(f"record {sum(self.fates.values()) + 1:,} is damaged ({_FAULTS[fault]})")
         return self._rows[:count].copy(), used
@@ -147,7 +145,7 @@ class Records:
         return len(self._rest) > 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _decode(
     data: np.ndarray,
     words: np.ndarray,
@@ -209,7 +207,7 @@ def _decode(
     return place, count, 0
 
 
-@njit(inline="always")
+@helper
 def _fate_by_flag(flag: int, fragments: bool, duplicates: bool) -> int:
     if flag & 0x4:
         return _UNMAPPED
@@ -220,7 +218,7 @@ def _fate_by_flag(flag: int, fragments: bool, duplicates: bool) -> int:
     return _SUPPLEMENTARY if fragments and flag & 0x800 else _UNIQUE
 
 
-@njit(inline="always")
+@helper
 def _write_blocks(
     words: np.ndarray, cigar: int, operations: int, start: int, rows: np.ndarray, row: int
 ) -> int:
@@ -244,7 +242,7 @@ def _write_blocks(
     return row
 
 
-@njit(inline="always")
+@helper
 def _read_tags(
     data: np.ndarray, words: np.ndarray, place: int, end: int, spliced: bool, flag: int
 ) -> tuple[int, int]:
@@ -276,7 +274,7 @@ def _read_tags(
     return hits, strand
 
 
-@njit(inline="always")
+@helper
 def _name_hash(data: np.ndarray, words: np.ndarray, start: int, end: int) -> int:
     """64 bits, mixed eight bytes at a time. Mates' "/1" and "/2" are no part of the name."""
     if end - start > 2 and data[end - 2] == _SLASH and 0x31 <= data[end - 1] <= 0x32:
@@ -290,7 +288,7 @@ def _name_hash(data: np.ndarray, words: np.ndarray, start: int, end: int) -> int
     return state
 
 
-@njit(inline="always")
+@helper
 def _mixed(state: int) -> int:
     state = (state ^ ((state >> 32) & 0xFFFFFFFF)) * 0x2545F4914F6CDD1D
     state = (state ^ ((state >> 32) & 0xFFFFFFFF)) * 0x2545F4914F6CDD1D

@@ -1,21 +1,20 @@
 """Opening a BAM, CRAM or SAM file as one stream of BAM bytes. htslib converts the last two."""
 
-import hashlib
 import os
 import re
 import subprocess
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import IO
+from typing import NamedTuple
 
 import numpy as np
 
-from splicewire.errors import InputError
+from splicewire.errors import InputError, LimitError
 from splicewire.formats.alignments.bgzf import END_MARKER, DamagedError, inflated, is_bgzf
 
 # All but the bases, their qualities and the read group: without those, htslib never looks for the reference.
@@ -29,90 +28,57 @@ except pysam.SamtoolsError as error:
 """
 
 
-class Source:
-    """An open file, which is read once, and checksummed on the way."""
-
-    def __init__(self, path: Path, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._digest = hashlib.sha256()
-        self._size = os.fstat(stream.fileno()).st_size
-        self._done = 0
-        head = os.pread(stream.fileno(), 1 << 16, 0)
-        tail = os.pread(stream.fileno(), 38, max(0, self._size - 38))
-        self.format = _format(path, head)
-        if missing := _missing_end(self.format, head, tail):
-            raise InputError(f"{path} is truncated: {missing}. Copy it or make it again.")
-
-    @property
-    def checksum(self) -> str:
-        return "sha256:" + self._digest.hexdigest()
-
-    @property
-    def share_done(self) -> float:
-        return min(1.0, self._done / self._size)
-
-    def read(self, count: int) -> bytes:
-        data = self._stream.read(count)
-        self._digest.update(data)
-        self._done += len(data)
-        return data
-
-    def chunks(self, threads: int) -> Iterator[np.ndarray]:
-        """The header and the records, as BAM encodes them."""
-        yield from inflated(self.read, threads) if self.format == "BAM" else self._converted(threads)
-
-    def _converted(self, threads: int) -> Iterator[np.ndarray]:
-        """htslib runs in a process of its own, since it is set up through the environment and can abort."""
-        with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as log:
-            reading, writing = os.pipe()
-            words = [
-                "-u",
-                "--no-PG",
-                "-@",
-                str(threads - 1),
-                *(_CRAM_FIELDS if self.format == "CRAM" else ()),
-            ]
-            with open(reading, "rb") as output, open(writing, "wb") as unused, ThreadPoolExecutor(1) as pool:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _CONVERT, *words, "-o", f"/dev/fd/{writing}", "-"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.DEVNULL,
-                    stderr=log,
-                    pass_fds=[writing],
-                    env={**os.environ, "REF_PATH": empty, "REF_CACHE": empty, "TMPDIR": empty},
-                )
-                try:
-                    unused.close()
-                    feeding = pool.submit(self._feed, process.stdin)
-                    yield from inflated(output.read, 1)
-                    feeding.result()
-                    if process.wait():
-                        log.seek(0)
-                        raise DamagedError(_complaint(log.read(2000)))
-                finally:
-                    process.kill()
-                    process.wait()
-
-    def _feed(self, pipe: IO[bytes] | None) -> None:
-        assert pipe
-        with suppress(BrokenPipeError), pipe:
-            while data := self.read(1 << 20):
-                pipe.write(data)
+class Source(NamedTuple):
+    format: str
+    chunks: Iterator[np.ndarray]  # the header and the records, as BAM encodes them
+    share_done: Callable[[], float]
 
 
 @contextmanager
-def open_alignments(path: Path, threads: int) -> Iterator[tuple[Source, Iterator[np.ndarray]]]:
-    """The file and its chunks. Damage that is found inside the block is reported under the file's name."""
-    if not path.is_file():
-        problem = "is not a regular file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {problem}. Give a BAM, CRAM or SAM file.")
+def open_alignments(path: Path, threads: int) -> Iterator[Source]:
+    """Damage that is found inside the block is reported under the file's name."""
     with path.open("rb") as stream:
-        source = Source(path, stream)
+        descriptor, size = stream.fileno(), path.stat().st_size
+        head, tail = os.pread(descriptor, 1 << 16, 0), os.pread(descriptor, 38, max(0, size - 38))
+        kind = _format(path, head)
+        if missing := _missing_end(kind, head, tail):
+            raise InputError(f"{path} is truncated: {missing}. Copy it or make it again.")
+        chunks = inflated(stream, threads) if kind == "BAM" else _converted(stream, kind, threads)
         try:
-            with closing(source.chunks(threads)) as chunks:
-                yield source, chunks
+            with closing(chunks):
+                yield Source(kind, chunks, lambda: min(1.0, os.lseek(descriptor, 0, os.SEEK_CUR) / size))
         except DamagedError as error:
             raise InputError(f"{path} is corrupt or truncated: {error}. Copy it or make it again.") from error
+        except LimitError as error:
+            raise LimitError(f"{path}: {error}") from error
+
+
+def _converted(stream: BufferedReader, kind: str, threads: int) -> Generator[np.ndarray, None, None]:
+    """htslib runs in a process of its own, since it is set up through the environment and can abort."""
+    words = ["-u", "--no-PG", f"-@{threads - 1}", *(_CRAM_FIELDS if kind == "CRAM" else ())]
+    reading, writing = os.pipe()
+    with (
+        open(reading, "rb") as output,
+        open(writing, "wb") as our_copy,
+        tempfile.TemporaryDirectory() as empty,
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(
+            [sys.executable, "-P", "-c", _CONVERT, *words, "-o", f"/dev/fd/{writing}", "-"],
+            stdin=stream,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            pass_fds=[writing],
+            env={**os.environ, "REF_PATH": empty, "REF_CACHE": empty, "TMPDIR": empty},
+        ) as process,
+    ):
+        try:
+            our_copy.close()
+            yield from inflated(output, 1)
+            if process.wait():
+                log.seek(0)
+                raise DamagedError(_complaint(log.read(2000)))
+        finally:
+            process.kill()
 
 
 def _format(path: Path, head: bytes) -> str:
