@@ -15,16 +15,16 @@ from splicewire.model.network import (
 )
 
 
-def network_of(events, regulators=(), edges=(), *, preset="default", resamples=(), regulation=(), **parts):
-    """`events` maps each to its gene. An edge is (source, target), or (source, target, correlation).
+def network_of(hosts, regulators=(), edges=(), *, preset="default", resamples=(), regulation=(), **parts):
+    """`hosts` maps each event to its gene. An edge is (source, target), or (source, target, correlation).
 
     `resamples` is a list of edge lists; `regulation` has rows of regulator, event, probability and effect.
     """
-    genes = {**{name: name for name in regulators}, **events}
+    genes = {**{name: name for name in regulators}, **hosts}
     nodes = pl.DataFrame(
         {
             "node": list(genes),
-            "kind": ["event" if name in events else "gene" for name in genes],
+            "kind": ["event" if name in hosts else "gene" for name in genes],
             "gene": list(genes.values()),
             "regulator": [genes.get(gene) == gene and gene is not None for gene in genes.values()],
         }
@@ -57,7 +57,7 @@ def network_of(events, regulators=(), edges=(), *, preset="default", resamples=(
         "null": pl.DataFrame(schema=NULL_COLUMNS),
         "imputed": Matrix(np.zeros(profiles.values.shape, bool), profiles.rows, profiles.columns),
         "host_expression": Matrix(np.empty((0, len(profiles.columns))), (), profiles.columns),
-        "events": table(list(events.items()), ["event", "gene"], EVENT_COLUMNS),
+        "events": table(list(hosts.items()), ["event", "gene"], EVENT_COLUMNS),
         "samples": pl.DataFrame({"sample": profiles.columns, "analysed": True}),
         "held_out_psi": None,
         "held_out_expression": None,

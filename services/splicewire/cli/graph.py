@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from splicewire.cli.arguments import add_file, add_options, add_server, options_from
 from splicewire.cli.job import Job, start
@@ -58,9 +58,9 @@ def gene_sets_from(arguments: argparse.Namespace) -> "pl.DataFrame | None":
     return arguments.gene_set_table
 
 
-def gene_set_files(arguments: argparse.Namespace) -> dict[str, Path]:
+def gene_set_files(arguments: argparse.Namespace) -> dict[str, Any]:
     """The files behind `gene_sets_from`, by role, for `Job.save`."""
-    return files_by_role(arguments, "gene_sets") | files_by_role(arguments, "ontology")
+    return {role: getattr(arguments, role, None) for role in ("gene_sets", "ontology")}
 
 
 def files_by_role(arguments: argparse.Namespace, name: str) -> dict[str, Path]:
@@ -97,7 +97,7 @@ def step(job: Job, network: "Network") -> "GraphAnalysis":
     )
     gene_sets = gene_sets_from(arguments)
     analysis = job.operations.analyse_graph(network, gene_sets, interactions, options, progress=job.progress)
-    inputs = gene_set_files(arguments) | files_by_role(arguments, "interactions")
+    inputs = gene_set_files(arguments) | {"interactions": getattr(arguments, "interactions", None)}
     job.save("graph", analysis, options, inputs, _headline(analysis))
     write_graphml(analysis.nodes, network.edges, job.output.new_file("graph", "network.graphml"))
     return analysis
