@@ -38,17 +38,21 @@ def steps(job: Job) -> None:
     arguments, output = job.arguments, job.output
     had_results = "network" in output.sections or "quantify" in output.sections
     if quantifies := not arguments.psi:
-        quantify.step(job)
+        expression = quantify.step(job).expression
         output.write_summary()
         arguments.psi = [output.path("psi.tsv")]
-        arguments.expression = arguments.expression or output.path("expression.tsv")
+        arguments.expression = arguments.expression or (expression and output.path("expression.tsv"))
     try:
+        if not arguments.expression:
+            raise InputError(
+                "A network needs expression: add `gene_counts` to the sheet, or give --expression."
+            )
         fitted = network.step(job)
     except InputError as error:
         if had_results or not quantifies:
             raise
         output.commit()
-        raise InputError(f"{error} PSI and expression are in {arguments.output}.") from error
+        raise InputError(f"{error} The PSI values are in {arguments.output}.") from error
     graph.step(job, fitted)
     if arguments.knockdowns or fitted.held_out_psi is not None:
         validate.step(job, fitted)

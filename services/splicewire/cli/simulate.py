@@ -45,7 +45,7 @@ def step(job: Job, options: SimulateOptions, folder: str = "") -> None:
     else:
         from splicewire.simulate.files import write_raw
 
-        study = write_raw(study, options.kind, new_file, options.seed)
+        study = write_raw(study, options.kind, new_file, options.seed, job.progress)
     write_matrix(study.true_psi, "event", new_file("true_psi.tsv"))
     write_table(study.truth, new_file("truth.tsv"))
     write_table(study.knockdowns, new_file("knockdowns.tsv"))

@@ -8,13 +8,14 @@ from scipy import sparse
 
 from splicewire.glasso.priors import Priors
 from splicewire.glasso.profiles import Profiles
-from splicewire.glasso.solver import PairPenalty, lasso_from_profiles
+from splicewire.glasso.solver import TOLERANCE, PairPenalty, lasso_from_profiles
 from splicewire.model.network import EDGE_COLUMNS, RESAMPLED_COLUMNS
 from splicewire.model.solution import GlassoFit
 from splicewire.options.network import NetworkOptions
-from splicewire.work import Progress, in_threads
+from splicewire.work import Progress, in_threads, usable_threads
 
 _PAIRS_AT_ONCE = 4096
+_ROUGH = 0.03  # a bootstrap moves correlations by far more than this tolerance
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,17 @@ class Problem:
         penalties: tuple[float, float],
         threads: int | None,
         progress: Progress,
-        scaled: np.ndarray | None = None,
+        resample: np.ndarray | None = None,
     ) -> GlassoFit:
         regulator, other = penalties
-        scaled = self.nodes.scaled if scaled is None else scaled
+        scaled, tolerance = (self.nodes.scaled, TOLERANCE) if resample is None else (resample, _ROUGH)
         kinds, between = self.favoured.astype(int), np.array([[other, regulator], [regulator, other]])
         first, second = self.priors.regulators, self.priors.events
         lowered = between[kinds[first], kinds[second]] * self.priors.penalty_factors
         # A row that is short because of its gaps still has a variance of 1.
         diagonal = other + 1 - (scaled**2).sum(axis=1)
         penalty = PairPenalty(kinds, between, diagonal, (first, second, lowered) if len(first) else None)
-        return lasso_from_profiles(scaled, penalty, threads=threads, progress=progress)
+        return lasso_from_profiles(scaled, penalty, tolerance=tolerance, threads=threads, progress=progress)
 
 
 def links(fit: GlassoFit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -68,7 +69,9 @@ def resample_edges(
 
     # Fits side by side use the threads best, until their matrices crowd the memory.
     large = len(problem.favoured) > 12_000
-    for edges in in_threads(refit, range(options.resamples), 1 if large else min(options.threads or 4, 4)):
+    for edges in in_threads(
+        refit, range(options.resamples), 1 if large else min(usable_threads(options.threads), 4)
+    ):
         found.append(edges)
         alive()
     return pl.concat(found).group_by("first", "second").agg(pl.col("resamples").sum())

@@ -1,9 +1,9 @@
-"""Which predictor drives each response: a sum of single effects (Wang et al. 2020), for many responses at once.
+"""Which predictor drives each response: a sum of single effects (Wang et al. 2020), for many at once.
 
 A response is a few effects, a dense background and noise. Each effect is one predictor, or none. The
 effects are updated in turn, each on what the others leave, with its size, the noise and the strength of
-the background integrated out. The responses together teach the prior: how often an effect is present, and
-which predictors have many targets.
+the background integrated out. The responses together teach the prior: how often an effect is present, how
+strong the background is, and which predictors have many targets.
 """
 
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ def attribute(
     prior: np.ndarray | None = None,
     effects: int = 3,
     background: tuple[float, ...] = (0.0, 1.0, 8.0),
-    hubs: float = 0.5,
+    hubs: float = 0.7,
     rounds: int = 6,
     threads: int | None = None,
     progress: Progress = silent,
@@ -82,12 +82,12 @@ def attribute(
         for rows in (slice(start, start + step) for start in range(0, count, step))
     ]
     presence, share = np.full(effects, 0.3) ** np.arange(1, effects + 1), np.full(len(x), 1 / len(x))
-    targets = np.zeros(len(x))
+    mixture = np.full(len(backgrounds), 1 / len(backgrounds))
     parts = []
     for turn in range(rounds):
         last = turn == rounds - 1
 
-        def update(piece: _Piece, prior: tuple = (presence, share), last: bool = last) -> tuple:
+        def update(piece: _Piece, prior: tuple = (presence, share, mixture), last: bool = last) -> tuple:
             choice, size = piece.update(*prior)
             return choice.sum(axis=1), piece.summarise(choice, size) if last else None
 
@@ -97,6 +97,8 @@ def attribute(
             parts += [part] if last else []
             progress("Attributing effects", (turn + (done + 1) / len(pieces)) / rounds)
         presence = np.clip((totals.sum(axis=1) + 0.1) / (count + 1), 0.005, 0.9)
+        mixture = np.sum([piece.backing for piece in pieces], axis=0) + 0.02 * count
+        mixture /= mixture.sum()
         targets = totals.sum(axis=0)
         share = (targets + 1 + 0.1 * targets.mean()) ** hubs
         share /= share.sum()
@@ -109,7 +111,10 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Background:
-    """The noise covariance V = I + strength * X'X, as the products that generalised least squares needs."""
+    """The noise covariance V = I + c (X'X)^2, as the products that generalised least squares needs.
+
+    The square puts the background on what many predictors share, which is where a hidden cause shows.
+    """
 
     inverse: np.ndarray | None  # of V; None for the identity
     weighted: np.ndarray  # X V^-1
@@ -123,7 +128,7 @@ def _backgrounds(x: np.ndarray, strengths: tuple[float, ...]) -> list[_Backgroun
     samples = x.shape[1]
     found = []
     for strength in strengths:
-        variance = strength * singular**2 * samples / len(x)
+        variance = strength * samples * singular**4 / max((singular**4).sum(), 1e-30)
         inverse = (np.eye(samples) - (basis.T * (variance / (1 + variance))) @ basis).astype(np.float32)
         weighted = x @ inverse
         squares = np.maximum((weighted * x).sum(axis=1), 1e-6)
@@ -155,6 +160,7 @@ class _Piece:
         self.anchor = None if own is None else _unit(self._centred(x[own], everyone))
         self.y = _unit(self._projected(np.where(seen, responses, 0), everyone))
         self.fitted = np.zeros((effects, *self.y.shape), np.float32)
+        self.backing = np.zeros(len(backgrounds))  # the responses that each background suits
         self.variance = np.zeros((effects, len(self.y), 1), np.float32)
 
     def _centred(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -168,7 +174,9 @@ class _Piece:
             values -= self.anchor[rows] * (values * self.anchor[rows]).sum(axis=1, keepdims=True)
         return values
 
-    def update(self, presence: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def update(
+        self, presence: np.ndarray, share: np.ndarray, mixture: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """One pass over the effects. Gives each one's posterior over predictors, and its size under each."""
         x, count = self.x, len(self.y)
         squares = self.seen @ (x * x).T - (self.seen @ x.T) ** 2 / self.counts
@@ -185,7 +193,11 @@ class _Piece:
             residual = self.y[rows] - self.fitted[:, rows][others].sum(axis=0)
             doubt = self.variance[:, rows][others].sum(axis=0)
             pair_odds = odds[rows] * np.float32(present / (1 - present))
-            chosen, sizes = self._single_effect(rows, residual, doubt, squares[rows], pair_odds)
+            chosen, sizes, backing = self._single_effect(
+                rows, residual, doubt, squares[rows], pair_odds, mixture
+            )
+            if not effect:
+                self.backing = backing
             choice[effect, rows], size[effect, rows] = chosen, sizes
             self.fitted[effect], self.variance[effect] = 0, 0
             mean = chosen * sizes * (chosen > _SPARSE)  # products of tiny numbers are very slow
@@ -198,14 +210,20 @@ class _Piece:
         return choice, size
 
     def _single_effect(
-        self, rows: np.ndarray, residual: np.ndarray, doubt: np.ndarray, squares: np.ndarray, odds: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+        self,
+        rows: np.ndarray,
+        residual: np.ndarray,
+        doubt: np.ndarray,
+        squares: np.ndarray,
+        odds: np.ndarray,
+        mixture: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The exact posterior of one effect under a unit-information g-prior, averaged over the backgrounds."""
         free = self.free[rows]
         shrink = free / (1 + free)
         allowed = shrink * (odds > 0)
         none, some, sizes = [], [], []
-        for background in self.backgrounds:
+        for background, chance in zip(self.backgrounds, np.log(mixture).tolist(), strict=True):
             plain = background.inverse is None
             weighted = residual if plain else residual @ background.inverse
             total = (weighted * residual).sum(axis=1, keepdims=True) + doubt * background.mean_weight + 1e-9
@@ -213,16 +231,17 @@ class _Piece:
             size = products / (squares if plain else background.squares)
             explained = np.minimum(products * size / total, 1) * allowed
             share = self.counts[rows] / residual.shape[1]
-            none.append(-0.5 * (background.log_determinant * share + free * np.log(total)))
+            none.append(chance - 0.5 * (background.log_determinant * share + free * np.log(total)))
             some.append(none[-1] - 0.5 * (np.log1p(free) + free * np.log(1 - explained)))
             sizes.append(size)
         top = np.max([*none, *(logs.max(axis=1, keepdims=True) for logs in some)], axis=0)
         weights = [np.exp(np.maximum(logs - top, -50)) for logs in some]
         weight = sum(weights[1:], weights[0])
         size = shrink * sum(part * one for part, one in zip(weights, sizes, strict=True)) / weight
-        weight = weight * odds
-        nothing = sum(np.exp(np.maximum(logs - top, -50)) for logs in none)
-        return weight / (weight.sum(axis=1, keepdims=True) + nothing), size
+        evidence = np.array([np.einsum("ij,ij->i", part, odds) for part in weights])
+        evidence += np.exp(np.maximum(np.array(none) - top, -50))[:, :, 0]
+        total = evidence.sum(axis=0)
+        return weight * odds / total[:, None], size, (evidence / total).sum(axis=1)
 
     def summarise(self, choice: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, ...]:
         # In logs, so that tiny probabilities keep their order.
