@@ -14,6 +14,7 @@ from splicewire.model.annotation import EXON_COLUMNS
 MAX_BYTES = 32 * 2**30
 MAX_POSITION = 2**32 - 1
 _MAX_LINE = 2**26
+_LARGE_BYTES = 2**28
 _FIELDS = ("chrom", "source", "feature", "start", "end", "score", "strand", "frame", "attributes")
 # Rows that are never the parent of an exon, and make up most of a GFF3 file.
 _LEAVES = ("CDS", "five_prime_UTR", "three_prime_UTR", "intron", "start_codon", "stop_codon", "match_part")
@@ -22,8 +23,16 @@ _ANCESTORS = 3  # an exon's miRNA, its primary transcript, and its gene
 
 def read_annotation(path: Path) -> pl.DataFrame:
     """EXON_COLUMNS, in the file's order. An exon of several transcripts has a row for each."""
-    exons, others, is_gff = [], [], None
-    for rows in _rows(path):
+    exons, others, repeats, is_gff, line = [], [], [], None, 1
+    for block in _blocks(path):
+        if is_gff is False and _is_large(path):
+            from splicewire.formats.gtf_thinning import thinned
+
+            block, emptied = thinned(block, line)
+            repeats.append(emptied)
+        rows, line = _rows(block, line, path)
+        if rows.is_empty():
+            continue
         is_exon = pl.col("feature").is_in(["exon", "Exon", "EXON"])
         if is_gff is None:
             is_gff = rows["attributes"].head(1000).str.contains(r"(?:^|;) ?(?:ID|Parent)=").any()
@@ -50,9 +59,28 @@ def read_annotation(path: Path) -> pl.DataFrame:
         table = _with_gff_genes(table, about)
     else:
         table = table.join(about.unique("gene", keep="first"), on="gene", how="left", maintain_order="left")
-    if (table["gene"] == table["transcript"].str.replace(r"_dup\d+$", "")).all():
-        table = _with_genes_by_overlap(table)
-    return table.with_columns(name=pl.coalesce("name", "gene")).select(*EXON_COLUMNS).rechunk()
+    has_no_genes = (table["gene"] == table["transcript"].str.replace(r"_dup\d+$", "")).all()
+    table = table.with_columns(name=pl.coalesce("name", "gene"))
+    if repeats:
+        table = _with_repeats(table, np.concatenate(repeats))
+    return (_with_genes_by_overlap(table) if has_no_genes else table).select(*EXON_COLUMNS).rechunk()
+
+
+def _is_large(path: Path) -> bool:
+    """Whether thinning saves more time than loading its compiled code takes."""
+    return path.stat().st_size * (1 if path.suffix != ".gz" else 20) > _LARGE_BYTES
+
+
+def _with_repeats(exons: pl.DataFrame, repeats: np.ndarray) -> pl.DataFrame:
+    """Put the exons that thinning took out back in, each after the row that it repeats."""
+    lines = exons["line"].to_numpy()
+    after = lines.searchsorted(repeats[:, 0], side="right")
+    places = {
+        name: np.insert(exons[name].to_numpy(), after, repeats[:, column])
+        for column, name in enumerate(["start", "end"], 1)
+    }
+    sources = np.insert(np.arange(len(lines), dtype=np.uint32), after, after - 1)
+    return exons.drop("line", *places).rechunk()[sources].with_columns(**places)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
@@ -60,7 +88,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
     rest = b""
     for chunk in read_chunks(path, MAX_BYTES):
         cut = chunk.rfind(b"\n") + 1
-        block, rest = (rest + chunk[:cut], chunk[cut:]) if cut else (b"", rest + chunk)
+        block, rest = (rest + memoryview(chunk)[:cut], chunk[cut:]) if cut else (b"", rest + chunk)
         if len(rest) > _MAX_LINE:
             raise LimitError(f"{path} has a line of over {_MAX_LINE >> 20} MiB. Give a GTF or GFF3 file.")
         if b"#" in block and b"##FASTA" in block:
@@ -70,27 +98,24 @@ def _blocks(path: Path) -> Iterator[bytes]:
     yield rest
 
 
-def _rows(path: Path) -> Iterator[pl.DataFrame]:
-    """The rows that describe a feature, as text, with their line numbers."""
+def _rows(block: bytes, line: int, path: Path) -> tuple[pl.DataFrame, int]:
+    """The rows that describe a feature, as text, numbered from `line`; and the number of the next line."""
     # The first line sets the width for polars, and a file's own first line is often a comment.
-    header, line = "\t".join(_FIELDS).encode() + b"\n", 1
-    for block in _blocks(path):
-        try:
-            rows = pl.read_csv(
-                header + (block.removeprefix(b"\xef\xbb\xbf") if line == 1 else block),
-                separator="\t",
-                quote_char=None,
-                columns=[name for name in _FIELDS if name not in ("source", "score", "frame")],
-                infer_schema=False,
-                truncate_ragged_lines=True,
-                encoding="utf8-lossy",
-            ).with_row_index("line", line)
-        except pl.exceptions.PolarsError as error:
-            raise InputError(f"{path} is not a GTF or GFF3 file: {str(error).splitlines()[0]}") from error
-        line += rows.height
-        rows = rows.filter(~pl.col("chrom").str.starts_with("#"), pl.col("feature").is_not_null())
-        if rows.height:
-            yield rows
+    header = "\t".join(_FIELDS).encode() + b"\n"
+    try:
+        rows = pl.read_csv(
+            header + (block.removeprefix(b"\xef\xbb\xbf") if line == 1 else block),
+            separator="\t",
+            quote_char=None,
+            columns=[name for name in _FIELDS if name not in ("source", "score", "frame")],
+            infer_schema=False,
+            truncate_ragged_lines=True,
+            encoding="utf8-lossy",
+        ).with_row_index("line", line)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{path} is not a GTF or GFF3 file: {str(error).splitlines()[0]}") from error
+    features = rows.filter(~pl.col("chrom").str.starts_with("#"), pl.col("feature").is_not_null())
+    return features, line + rows.height
 
 
 def _placed(rows: pl.DataFrame, path: Path) -> pl.DataFrame:

@@ -24,7 +24,7 @@ from splicewire.options.quantify import QuantifyOptions
 from splicewire.quantification.events import retainable_introns
 from splicewire.quantification.genes import GenePool
 from splicewire.quantification.places import annotation_names, place_name
-from splicewire.quantification.pool import JunctionPool, Keyed
+from splicewire.quantification.pool import JunctionPool, Packed
 from splicewire.quantification.splice_graph import build_graph
 from splicewire.quantification.strandedness import Strandedness, infer_strandedness
 from splicewire.work import Progress, in_threads
@@ -46,7 +46,6 @@ class _Lane:
 class _LaneCounts(NamedTuple):
     lane: _Lane
     junctions: pl.DataFrame
-    keyed: Keyed
     genes: pl.DataFrame | None
     strandedness: Strandedness
     boundaries: np.ndarray | None
@@ -127,9 +126,9 @@ class _CountReader:
             with _naming(row["sample"]):
                 samples[row["sample"]].append(self._lane(row, cache, progress))
         libraries, checksums = [], Checksums()
-        for sample, lanes in in_threads(self._read_sample, samples.items(), self._options.threads):
+        for sample, lanes, packed in in_threads(self._read_sample, samples.items(), self._options.threads):
             with _naming(sample):
-                libraries.append(self._add(sample, lanes))
+                libraries.append(self._add(sample, lanes, packed))
             _record(checksums, sample, [counts.lane.checksums for counts in lanes])
             progress("Reading counts", len(libraries) / len(samples))
         notes = []
@@ -138,7 +137,7 @@ class _CountReader:
             notes.append(f'Sample "{sample}": {remark}{likewise}')
         measurements = Measurements(
             self._exons,
-            junctions=self._junctions.matrix(self._options.novel),
+            junctions=self._junctions.matrix(self._options.threads, progress),
             boundaries=self._boundary_matrix(len(samples), notes),
             genes=self._genes.matrix(notes),
             libraries=pl.DataFrame(libraries, LIBRARY_COLUMNS),
@@ -174,9 +173,10 @@ class _CountReader:
             lane = replace(lane, genes=genes / "genes.tsv" if genes.is_dir() else genes)
         return lane
 
-    def _read_sample(self, item: tuple[str, list[_Lane]]) -> tuple[str, list[_LaneCounts]]:
+    def _read_sample(self, item: tuple[str, list[_Lane]]) -> tuple[str, list[_LaneCounts], Packed]:
         with _naming(item[0]):
-            return item[0], [self._read_lane(lane) for lane in item[1]]
+            lanes = [self._read_lane(lane) for lane in item[1]]
+            return item[0], lanes, self._junctions.pack([one.junctions for one in lanes], self._options.novel)
 
     def _read_lane(self, lane: _Lane) -> _LaneCounts:
         def opened(path: Path, column: str) -> RowFile:
@@ -193,7 +193,7 @@ class _CountReader:
             boundaries = self._across(
                 read_boundaries(opened(lane.boundaries, "boundaries")), strandedness.kind
             )
-        return _LaneCounts(lane, junctions, self._junctions.keyed(junctions), genes, strandedness, boundaries)
+        return _LaneCounts(lane, junctions, genes, strandedness, boundaries)
 
     @cached_property
     def _gene_ids(self) -> pl.Series:
@@ -219,11 +219,12 @@ class _CountReader:
         )
         return (first + last).to_numpy().astype(np.uint32)
 
-    def _add(self, sample: str, lanes: list[_LaneCounts]) -> dict[str, Any]:
+    def _add(self, sample: str, lanes: list[_LaneCounts], packed: Packed) -> dict[str, Any]:
         total = sum(int(counts.junctions["reads"].sum()) for counts in lanes)
         if not total:
             raise InputError("no uniquely mapped read spans a junction, so there are no usable reads.")
-        share = self._junctions.add(sample, [counts.keyed for counts in lanes]) / total
+        self._junctions.samples[sample] = packed
+        share = int(packed.annotated.sum(dtype=np.int64)) / total
         # The full check is slow, and a sample that matches as well as one that passed it has no need of it.
         if share < 0.95 * self._trusted_share:
             for counts in lanes:
@@ -240,7 +241,7 @@ class _CountReader:
         ]
         if not counted and any(counts.genes is not None for counts in lanes):
             raise InputError("no read lies in a gene, so there are no usable reads.")
-        for lane, _, _, genes, (kind, _), _ in counted:
+        for lane, _, genes, (kind, _), _ in counted:
             assert genes is not None
             self._genes.add(sample, genes["gene"], genes[kind])
             if lane.declared not in ("auto", kind):

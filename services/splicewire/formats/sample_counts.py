@@ -122,8 +122,8 @@ def read_gene_counts(file: RowFile) -> pl.DataFrame:
             f"{file.path} is not a file of gene counts. Give STAR's ReadsPerGene.out.tab, or the genes.tsv "
             "of `splicewire count`. A table of all samples goes to `splicewire network --expression`."
         )
-    file.refuse(table, ~pl.col("gene").is_first_distinct(), "the gene is listed twice")
-    return table.filter(~pl.col("gene").is_in(_STAR_TOTALS)).drop("line")
+    totals = sum(gene in _STAR_TOTALS for gene in table["gene"].head(len(_STAR_TOTALS)))
+    return table[totals:].drop("line")
 
 
 def read_boundaries(file: RowFile) -> pl.DataFrame:

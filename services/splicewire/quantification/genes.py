@@ -7,7 +7,7 @@ import polars as pl
 
 from splicewire.errors import InputError, quoted
 from splicewire.model.genes import resolve_genes
-from splicewire.model.matrix import Matrix
+from splicewire.model.matrix import Matrix, require_distinct
 
 
 class GenePool:
@@ -21,6 +21,7 @@ class GenePool:
             (place for place, known in enumerate(self._lists) if known.equals(genes)), len(self._lists)
         )
         if kind == len(self._lists):
+            require_distinct(genes.to_list(), "Genes")
             self._lists.append(genes)
         self._lanes.append((sample, kind, reads.to_numpy().astype(np.uint32)))
 

@@ -1,6 +1,6 @@
 """Rows that are named by their place, `chrom:start-end`, and the annotation's names for chromosomes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -12,18 +12,24 @@ def place_name() -> pl.Expr:
     return pl.format("{}:{}-{}", "chrom", "start", "end")
 
 
-def annotation_names(chromosomes: pl.Series, exons: pl.DataFrame) -> pl.Series:
-    """Each chromosome as the annotation spells it, or as it was if the annotation lacks it."""
-    known = exons.select(pl.col("chrom").unique().sort()).with_columns(bare=bare_chromosome())
-    spelled = bare_chromosome().replace_strict(
-        dict(zip(known["bare"], known["chrom"], strict=True)), default=pl.col("chrom")
-    )
-    is_known = pl.col("chrom").is_in(known["chrom"].implode())
-    return (
-        chromosomes.alias("chrom")
-        .to_frame()
-        .select(pl.when(is_known).then("chrom").otherwise(spelled))["chrom"]
-    )
+def spelling(annotated: pl.Series) -> Callable[[str], str]:
+    """Gives a chromosome as the annotation spells it, or as it was if the annotation lacks it."""
+    known = annotated.unique().sort().to_frame("chrom")
+    by_bare_name = dict(known.select(bare_chromosome().alias("bare"), "chrom").iter_rows())
+    names = {name: name for name in known["chrom"]}
+
+    def spelled(chrom: str) -> str:
+        if chrom not in names:
+            bare = pl.DataFrame({"chrom": [chrom]}).select(bare_chromosome()).item()
+            names[chrom] = by_bare_name.get(bare, chrom)
+        return names[chrom]
+
+    return spelled
+
+
+def annotation_names(chromosomes: pl.Series, annotated: pl.DataFrame) -> pl.Series:
+    spelled = spelling(annotated["chrom"])
+    return chromosomes.replace({name: spelled(name) for name in chromosomes.unique()})
 
 
 def parse_places(names: Sequence[str], exons: pl.DataFrame, what: str) -> pl.DataFrame:

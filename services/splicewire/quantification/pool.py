@@ -1,9 +1,10 @@
 """Gathers the junction counts of many samples into one matrix, holding little more than that matrix.
 
-Most junctions of a large study are seen once, by chance. Only those that share a site with an annotated
-intron can make an event. Each sample keeps those as a bit mask, and counts in the narrowest integers.
+Most junctions of a large study are seen once, by chance. A sample keeps only those that share a site with an
+annotated intron, and the matrix only those that the study as a whole supports.
 """
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,21 @@ import polars as pl
 from splicewire.errors import LimitError
 from splicewire.model.matrix import Matrix
 from splicewire.quantification.junctions import is_supported, require_fit, support_of
-from splicewire.quantification.places import annotation_names, place_name
+from splicewire.quantification.places import place_name, spelling
+from splicewire.work import Progress, in_threads
 
 _LENGTH_BITS = 26  # an intron's key is its start along all chromosomes, and then its length
 _LONGEST = 2**_LENGTH_BITS - 1
+_MOST_READS = 2**31 - 2
+_SAMPLES_AT_ONCE = 32
 
 
-class Keyed(NamedTuple):
-    keys: np.ndarray
-    reads: np.ndarray
+class Packed(NamedTuple):
+    """One sample's junctions."""
+
+    annotated: np.ndarray  # the reads of each annotated intron
+    novel_keys: np.ndarray
+    novel_reads: np.ndarray
 
 
 class JunctionPool:
@@ -33,72 +40,71 @@ class JunctionPool:
             .with_columns(offset=pl.col("size").cum_sum() - pl.col("size"))
         )
         if self._chromosomes["size"].sum() >= 2 ** (62 - _LENGTH_BITS):
-            raise LimitError(
-                "The annotated chromosomes are longer than the limit of 68 billion bases in all."
-            )
-        self._keys = np.unique(self.keyed(introns.with_columns(reads=1)).keys)  # in order, as more are added
-        self._numbers = np.arange(len(self._keys))  # of each key: annotated ones first, then as they came
-        self._annotated = len(self._keys)
-        self._sites = [np.unique(site) for site in _sites(self._keys)]
-        self._support = np.zeros(len(self._keys), dtype=np.int64)
-        self._samples: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+            raise LimitError("The annotated chromosomes are longer than the limit of 68 billion bases.")
+        self._spelled = spelling(self._chromosomes["chrom"])
+        self._extents = {chrom: (offset, size) for chrom, size, offset in self._chromosomes.iter_rows()}
+        self._keys, _ = _summed(*self._keyed(introns.sort("chrom").with_columns(reads=1)))
+        self._sites = [np.sort(site) for site in _sites(self._keys)]
+        self.samples: dict[str, Packed] = {}
 
-    def keyed(self, junctions: pl.DataFrame) -> Keyed:
-        """Those of `chrom`, `start`, `end`, `reads` within the annotation's reach. Safe on any thread."""
-        runs = junctions["chrom"].rle().struct.unnest()
-        chromosomes = annotation_names(runs["value"], self._chromosomes).to_frame()
-        found = chromosomes.join(self._chromosomes, on="chrom", how="left", maintain_order="left").fill_null(
-            0
-        )
-        offset, size = (
-            np.repeat(found[name].to_numpy(), runs["len"].to_numpy()) for name in ("offset", "size")
-        )
-        start, end, reads = (junctions[name].to_numpy() for name in ("start", "end", "reads"))
-        within = (end < size) & (end - start <= _LONGEST) & (reads > 0)
-        return Keyed(((offset + start) << _LENGTH_BITS | end - start)[within], reads[within])
-
-    def add(self, sample: str, lanes: list[Keyed]) -> int:
-        """Add a sample, and return its reads on annotated introns. Lanes and repeated rows are summed."""
-        keys, reads = (np.concatenate(parts) for parts in zip(*lanes, strict=True))
+    def pack(self, lanes: list[pl.DataFrame], novel: bool) -> Packed:
+        """Sum tables of `chrom`, `start`, `end` and `reads`. It is safe on any thread."""
+        keys, reads = self._keyed(pl.concat(lanes))
         places, known = _find(self._keys, keys)
-        if not known.all() and self._learn(keys[~known]):
-            places, known = _find(self._keys, keys)
-        counts = np.bincount(self._numbers[places[known]], reads[known], len(self._keys))
-        self._support += support_of(counts)
-        seen = counts > 0
-        narrowest = np.min_scalar_type(int(counts.max(initial=0)))
-        self._samples[sample] = np.packbits(seen), counts[seen].astype(narrowest)
-        return int(counts[: self._annotated].sum())
+        annotated = np.bincount(places[known], reads[known], len(self._keys))
+        keys, reads = keys[~known], reads[~known]
+        starts, ends = (_find(sites, site)[1] for sites, site in zip(self._sites, _sites(keys), strict=True))
+        usable = (starts | ends) & novel
+        keys, reads = _summed(keys[usable], reads[usable])
+        return Packed(
+            _kept(annotated, _narrowest(annotated)), _kept(keys, keys.dtype), _kept(reads, _narrowest(reads))
+        )
 
-    def _learn(self, keys: np.ndarray) -> bool:
-        starts, ends = (_find(known, site)[1] for known, site in zip(self._sites, _sites(keys), strict=True))
-        new = np.unique(keys[starts | ends])
-        if len(new):
-            places, count = np.searchsorted(self._keys, new), len(self._keys)
-            self._keys = np.insert(self._keys, places, new)
-            self._numbers = np.insert(self._numbers, places, np.arange(count, count + len(new)))
-            self._support = np.pad(self._support, (0, len(new)))
-        return bool(len(new))
+    def _keyed(self, junctions: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The keys and reads of the junctions within the annotation's reach."""
+        runs = junctions["chrom"].rle().struct.unnest()
+        extents = np.array(
+            [self._extents.get(self._spelled(chrom), (0, 0)) for chrom in runs["value"]], dtype=int
+        )
+        offset, size = (np.repeat(part, runs["len"].to_numpy()) for part in extents.reshape(-1, 2).T)
+        start, end, reads = (junctions[name].to_numpy() for name in ("start", "end", "reads"))
+        length = end - start
+        within = (end < size) & (length <= _LONGEST)
+        return ((offset + start) << _LENGTH_BITS | length)[within], reads[within]
 
-    def matrix(self, novel: bool) -> Matrix:
-        """The junctions that an event can use, in the order of the genome. It empties the pool."""
-        samples, count = sorted(self._samples), len(self._keys)
-        anywhere = np.zeros((count + 7) // 8, dtype=np.uint8)
-        for mask, _ in self._samples.values():
-            anywhere[: len(mask)] |= mask
-        wanted = is_supported(self._support, len(samples)) & novel
-        wanted[: self._annotated] = np.unpackbits(anywhere, count=self._annotated)
-        kept = wanted[self._numbers]
-        numbers = self._numbers[kept]
-        require_fit(len(numbers), len(samples), "junctions")
-        kind = np.result_type(np.uint8, *{counts.dtype for _, counts in self._samples.values()})
-        values = np.empty((len(numbers), len(samples)), dtype=kind, order="F")
-        for place, sample in enumerate(samples):
-            mask, counts = self._samples.pop(sample)
-            column = np.zeros(count, dtype=kind)
-            column[np.unpackbits(mask, count=count).view(bool)] = counts
-            values[:, place] = column[numbers]
-        return Matrix(values, self._names(self._keys[kept]), tuple(samples))
+    def matrix(self, threads: int | None, progress: Progress) -> Matrix:
+        """The junctions that an event can use. It empties the pool."""
+        samples, novel = sorted(self.samples), self._supported(progress)
+        seen = np.zeros(len(self._keys), dtype=bool)
+        for packed in self.samples.values():
+            seen |= packed.annotated > 0
+        keys = np.concatenate([self._keys[seen], novel])
+        require_fit(len(keys), len(samples), "junctions")
+        kinds = {reads.dtype for one in self.samples.values() for reads in (one.annotated, one.novel_reads)}
+        values = np.zeros((len(keys), len(samples)), dtype=np.result_type(*kinds), order="F")
+
+        def fill(place: int) -> None:
+            packed, first_novel = self.samples.pop(samples[place]), len(keys) - len(novel)
+            values[:first_novel, place] = packed.annotated[seen]
+            rows, known = _find(novel, packed.novel_keys)
+            values[first_novel + rows[known], place] = packed.novel_reads[known]
+
+        for done, _ in enumerate(in_threads(fill, range(len(samples)), threads), 1):
+            progress("Joining samples", (1 + done / len(samples)) / 2)
+        return Matrix(values, self._names(keys), tuple(samples))
+
+    def _supported(self, progress: Progress) -> np.ndarray:
+        """The keys of the novel junctions that count, in order."""
+        packed = list(self.samples.values())
+        keys, support = np.zeros((2, 0), dtype=np.int64)
+        for first in range(0, len(packed), _SAMPLES_AT_ONCE):
+            parts = [(keys, support)]
+            for _, novel_keys, reads in packed[first : first + _SAMPLES_AT_ONCE]:
+                added = support_of(reads)
+                parts.append((novel_keys[added > 0], added[added > 0]))
+            keys, support = _summed(*map(np.concatenate, zip(*parts, strict=True)))
+            progress("Joining samples", first / len(packed) / 2)
+        return keys[is_supported(support, len(packed))]
 
     def _names(self, keys: np.ndarray) -> tuple[str, ...]:
         start, end = _sites(keys)
@@ -120,3 +126,27 @@ def _find(ordered: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarr
     if not len(ordered):
         return places, np.zeros(len(values), dtype=bool)
     return places, ordered.take(places, mode="clip") == values
+
+
+def _summed(keys: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each key once, in order, with its total."""
+    order = np.argsort(keys, kind="stable")  # merges runs that are in order already, as these are
+    keys = keys[order]
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    return keys[firsts], np.add.reduceat(amounts[order], firsts)
+
+
+def _narrowest(reads: np.ndarray) -> np.dtype:
+    if (most := int(reads.max(initial=0))) > _MOST_READS:
+        raise LimitError(f"a junction has more than the limit of {_MOST_READS:,} reads.")
+    return np.min_scalar_type(most)
+
+
+def _kept(values: np.ndarray, kind: np.dtype) -> np.ndarray:
+    """A copy whose memory goes back to the system with it. The heap would hold on to a whole study's worth."""
+    size = len(values) * kind.itemsize
+    if size < 2**16:
+        return values.astype(kind)
+    copy = np.frombuffer(mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE), dtype=kind)
+    copy[:] = values
+    return copy

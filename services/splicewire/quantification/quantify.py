@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from splicewire.errors import InputError, quoted
+from splicewire.model.assembly import annotated_introns, require_same_assembly
 from splicewire.model.matrix import Matrix
 from splicewire.model.quantification import QUALITY_COLUMNS, Measurements, Quantification
 from splicewire.options.quantify import QuantifyOptions
@@ -82,14 +83,14 @@ def _from_reads(
     names = gene_names(exons)
     observed = observed_junctions(junctions, exons)
     _require_reads(junctions, "junction")
+    if measurements.libraries is None:  # or else each file was checked as it was read
+        pooled = observed.with_columns(unique=pl.col("reads").cast(pl.Int64))
+        require_same_assembly(pooled, annotated_introns(exons), f"Sample {quoted(samples)}")
     usable = observed.filter("supported", pl.col("chrom").is_in(exons["chrom"].unique().implode()))
     graph = build_graph(exons, usable if options.novel else None)
     across = measurements.boundaries
     boundaries = across and PlacedCounts(across, parse_places(across.rows, exons, "boundary counts"))
     events = find_events(graph, names, options.retained_introns if boundaries else None)
-    usage = measure(events, PlacedCounts(junctions, observed), boundaries, samples, options, progress)
-    rows, genes = tuple(events["event"]), tuple(events["gene"])
-    psi, inclusion, skipping, reads = (Matrix(values, rows, samples, genes) for values in usage)
     quality, expression, notes = pl.DataFrame({"sample": samples}), None, []
     if measurements.genes is None:
         notes.append("There are no gene counts, so there is PSI alone. A network also needs expression.")
@@ -98,6 +99,9 @@ def _from_reads(
         quality = quality.join(depths, on="sample", how="left", maintain_order="left")
         if lacking := sorted(set(samples) - set(expression.columns)):
             notes.append(f"There are no gene counts, and so no expression, for {quoted(lacking)}.")
+    usage = measure(events, PlacedCounts(junctions, observed), boundaries, samples, options, progress)
+    rows, genes = tuple(events["event"]), tuple(events["gene"])
+    psi, inclusion, skipping, reads = (Matrix(values, rows, samples, genes) for values in usage)
     return Quantification(
         summary={"source": "reads", "notes": notes},
         psi=psi,
@@ -120,11 +124,14 @@ def _require_reads(counts: Matrix, what: str) -> None:
 
 def _from_gene_counts(counts: Matrix, exons: pl.DataFrame) -> tuple[Matrix, pl.DataFrame]:
     _require_reads(counts, "gene")
-    counts = counts.select(sorted(counts.rows), sorted(counts.columns))
-    factors = size_factors(counts.values)
+    order = tuple(sorted(counts.rows)), tuple(sorted(counts.columns))
+    counts = counts if order == (counts.rows, counts.columns) else counts.select(*order)
+    levels = counts.values.astype(np.float32, order="F")
+    factors = size_factors(levels)
+    levels /= factors.astype(np.float32)
     totals = counts.values.sum(axis=0, dtype=np.int64)
     depths = pl.DataFrame({"sample": counts.columns, "gene_reads": totals, "size_factor": factors})
-    return _expression(replace(counts, values=counts.values / factors.astype(np.float32)), exons), depths
+    return _expression(replace(counts, values=levels), exons), depths
 
 
 def _expression(levels: Matrix, exons: pl.DataFrame) -> Matrix:
@@ -132,9 +139,7 @@ def _expression(levels: Matrix, exons: pl.DataFrame) -> Matrix:
     values = levels.values * float(1e6 / (np.median(levels.values.sum(axis=0, dtype=float)) or 1e6))
     names = dict(gene_names(exons).iter_rows())
     symbols = tuple(names.get(gene, gene) for gene in levels.rows)
-    return Matrix(
-        values.astype(np.float32), levels.rows, levels.columns, () if symbols == levels.rows else symbols
-    )
+    return Matrix(values, levels.rows, levels.columns, () if symbols == levels.rows else symbols)
 
 
 def _from_probes(

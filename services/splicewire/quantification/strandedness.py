@@ -15,7 +15,7 @@ class Strandedness(NamedTuple):
 
 def infer_strandedness(genes: pl.DataFrame | None, declared: str) -> Strandedness:
     """The data decide. What the sample sheet declares counts only where they are too few."""
-    forward, reverse = (0, 0) if genes is None else genes.select("forward", "reverse").sum().row(0)
+    forward, reverse = (0, 0) if genes is None else (int(genes["forward"].sum()), int(genes["reverse"].sum()))
     if forward + reverse < _ENOUGH_READS:
         return Strandedness("unstranded" if declared == "auto" else declared, None)
     share = forward / (forward + reverse)
