@@ -90,8 +90,8 @@ def _gct_body(table: TextTable, notes: list[str]) -> TextTable:
             for column, key in enumerate(table.keys)
             if not 0 < column <= sizes[2] or key in ("name", "symbol", "genesymbol", "genename")
         ]
-        header, cells = [table.header[column] for column in columns], table.cells[sizes[3] :, columns]
-        table = replace(table, header=header, cells=cells, lines=table.lines[sizes[3] :])
+        header = [table.header[column] for column in columns]
+        table = replace(table, header=header, cells=table.cells[:, columns]).rows(slice(sizes[3], None))
     if sizes and sizes[0] != table.cells.height:
         notes.append(
             f"{table.path} declares {sizes[0]:,} genes but holds {table.cells.height:,}. Is it cut short?"

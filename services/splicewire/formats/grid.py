@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -81,8 +81,8 @@ def read_grid(table: TextTable, ids: Sequence[str], gene_names: Sequence[str], n
         raise InputError(f"{table.path} has a header, but no rows.")
     table.require_whole_rows()
     if _has_row_of_genes(table, gene_names):
-        rest = replace(table, cells=table.cells[1:], lines=table.lines[1:])
-        genes = pl.Series(table.cells.row(0)[1:], dtype=pl.String).replace("NA", None)
+        rest = table.rows(slice(1, None))
+        genes = pl.Series(table.cells.row(0)[1:], dtype=pl.String, strict=False).replace("NA", None)
         values = rest.numbers(range(1, table.cells.width)).T.copy()
         return Grid(
             table.path, values, table.header[1:], rest.names(0).to_list(), rest.lines, genes, turned=True
@@ -101,6 +101,12 @@ def read_grid(table: TextTable, ids: Sequence[str], gene_names: Sequence[str], n
     samples = sorted(set(others).difference(described, texts))
     if unknown := [table.header[column] for column in texts if column not in described]:
         notes.append(f"{table.path}: left out the columns without numbers, {quoted(unknown)}.")
+    if (
+        numeric[first]
+        and first not in labels
+        and table.text(first).str.contains(r"^0?[.,]\d|^\d+[.,]\d\d").any()
+    ):
+        raise InputError(f"{table.path} opens with a column of measurements. Put the rows' names before it.")
     _check_samples(table, samples, is_named=first in labels or not table.header[first])
     return Grid(
         table.path,
@@ -117,9 +123,7 @@ def _has_row_of_genes(table: TextTable, gene_names: Sequence[str]) -> bool:
     name = table.cells.to_series(0)[0] or ""
     if header_key(name) not in map(header_key, gene_names) or table.cells.width < 2:
         return False
-    return not any(
-        table.cells.to_series(column).dtype != pl.String for column in range(table.cells.width)[-3:]
-    )
+    return not looks_numeric((str(cell) for cell in table.cells.row(0)[1:] if cell), missing=True)
 
 
 def _has_row_numbers(table: TextTable, numeric: list[bool]) -> int:

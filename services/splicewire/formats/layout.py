@@ -13,13 +13,14 @@ from splicewire.formats.numbers import looks_numeric
 
 JOIN = "\x1f"  # stands between the cells of a row, whatever the file's separator
 _SNIFFED_LINES = 100
-_SNIFFED_BYTES = 2**23
+_SNIFFED_BYTES = 2**19
 _DEEPEST_HEADER = 30
+_PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def header_key(name: str) -> str:
     """The form in which column names are compared: `Delta PSI` is `deltapsi`."""
-    return re.sub(r"[\W_]+", "", name).lower()
+    return _PUNCTUATION.sub("", name).lower()
 
 
 def lines_of(data: bytes) -> Iterator[str]:
@@ -51,7 +52,7 @@ def first_rows(data: bytes, separator: str, path: Path) -> list[tuple[int, list[
     size = 0
     for number, row in itertools.islice(rows_of(lines_of(data), separator, path), _SNIFFED_LINES):
         rows.append((number, [cell.strip() for cell in row.split(JOIN)]))
-        if (size := size + len(row)) > _SNIFFED_BYTES // 16 and len(rows) > 10:
+        if (size := size + len(row)) > _SNIFFED_BYTES and len(rows) > 10:
             break
     return rows
 

@@ -1,12 +1,13 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
 MISSING = ["na", "n/a", "#n/a", "nan", "-nan", "null", "none", ".", "-", "#div/0!"]
+_GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(\.\d{3})*")
 _NUMBER = re.compile(r"[-+\u2212]?(?:[.,]?\d[\d.,\s'\u2019]*(?:[eE][-+]?\d+)?\s?%?|[Ii]nf)")
 
 
@@ -24,6 +25,9 @@ def looks_numeric(cells: Iterable[str | None], *, missing: bool = False) -> bool
 
 def parse_numbers(cells: pl.Series) -> np.ndarray:
     """Floats, NaN where missing. All the cells together decide whether a comma is a decimal mark."""
+    if points_may_group(cells.gather_every(len(cells) // 2000 + 1).to_list()):
+        problem = "could have a decimal point or a thousands separator. Save the numbers without separators."
+        raise UnreadableNumberError(cells, cells.str.contains(".", literal=True), problem)
     values = cells.cast(pl.Float64, strict=False)
     odd = cells.filter(values.is_null()).drop_nulls().unique()
     if odd.str.to_lowercase().is_in(MISSING).all():
@@ -36,6 +40,15 @@ def parse_numbers(cells: pl.Series) -> np.ndarray:
     if wrong.any():
         raise UnreadableNumberError(cells, wrong, "is not a number. Write NA for a missing value.")
     return values.to_numpy()
+
+
+def points_may_group(cells: Sequence[str | None]) -> bool:
+    """Whether these look like counts with points between thousands: 847 beside 2.523, and never 0.5."""
+    numbers = [cell for cell in cells if cell and cell != "0" and cell.lower() not in MISSING]
+    if len(numbers) < 12 or not all(map(_GROUPED_BY_POINTS.fullmatch, numbers)):
+        return False
+    is_mixed = 0 < sum("." in number for number in numbers) < 0.95 * len(numbers)
+    return is_mixed and any(len(number) == 3 for number in numbers)
 
 
 def _with_decimal_points(cells: pl.Series, text: pl.Series) -> pl.Series:

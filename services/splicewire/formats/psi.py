@@ -132,7 +132,7 @@ def _with_own_results(grid: Grid) -> Grid:
         for name in ("events.tsv", "reads.tsv")
     )
     if isinstance(events, pl.DataFrame):
-        grid = replace(grid, events=_for_rows(as_events(events), grid.rows).select(*STRUCTURE_COLUMNS))
+        grid = replace(grid, events=_for_rows(_as_events(events), grid.rows).select(*STRUCTURE_COLUMNS))
     if (
         isinstance(reads, Matrix)
         and set(grid.rows) <= set(reads.rows)
@@ -143,7 +143,7 @@ def _with_own_results(grid: Grid) -> Grid:
     return grid
 
 
-def as_events(events: pl.DataFrame) -> pl.DataFrame:
+def _as_events(events: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([pl.DataFrame(schema=EVENT_COLUMNS), events], how="diagonal_relaxed").select(
         *EVENT_COLUMNS
     )
@@ -151,6 +151,8 @@ def as_events(events: pl.DataFrame) -> pl.DataFrame:
 
 def _for_rows(events: pl.DataFrame, rows: Sequence[str]) -> pl.DataFrame:
     wanted = pl.DataFrame({"event": rows}, schema={"event": pl.String})
+    if events["event"].equals(wanted["event"]):
+        return events
     return wanted.join(events.unique("event", keep="first"), on="event", how="left", maintain_order="left")
 
 
@@ -163,7 +165,7 @@ def _checked(grid: Grid, notes: list[str]) -> PsiTable:
     if grid.events is None:
         events = _for_rows(structures_of_names(names), grid.rows)
     else:
-        events = as_events(grid.events.with_columns(event=names))
+        events = _as_events(grid.events.with_columns(event=names))
     if grid.genes is not None:
         events = events.with_columns(gene=pl.coalesce(grid.genes, "gene"))
     reads = grid.reads
@@ -200,12 +202,12 @@ def _fractions(grid: Grid, notes: list[str]) -> np.ndarray:
     grid.refuse(values < 0, "PSI is {}, but it cannot be negative. Write NA for a missing value.")
     if not (values > 1).any():
         return values
-    if not is_percent(values, 0.4):
-        grid.refuse(values > ROUNDING, "PSI is {}, but most other values lie between 0 and 1.")
-        return values.clip(max=1)
-    grid.refuse(values > 100 * ROUNDING, "PSI is {}, which is neither a fraction nor a percentage.")
-    # A sample is on the other scale if none of its values exceeds 1 where several of each other sample's do.
     above = values > ROUNDING
+    grid.refuse(values > 100 * ROUNDING, "PSI is {}, which is neither a fraction nor a percentage.")
+    if not is_percent(values):
+        grid.refuse(above, "PSI is {}, but other values lie between 0 and 1. Put all on one scale.")
+        return values.clip(max=1)
+    # A sample is on the other scale if none of its values exceeds 1 where several of each other sample's do.
     expected = above.mean(axis=1) @ (values > 0) / max(above.any(axis=0).mean(), 1e-9)
     fractional = ~above.any(axis=0) & (expected >= 3)
     if fractional.any():

@@ -130,7 +130,7 @@ def _events(table: TextTable) -> pl.DataFrame:
 
 def _split(table: TextTable, column: int, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Events x replicates from lists such as `0.5,NA,0.7`, and which cells are not `size` numbers."""
-    lists = table.cells.to_series(column).str.split(",")
+    lists = table.text(column).fill_null("NA").str.split(",")
     items = pl.concat([lists.list.get(place, null_on_oob=True) for place in range(size)]).str.strip_chars()
     values = items.cast(pl.Float64, strict=False)
     wrong = (values.is_null() & items.ne_missing("NA")).to_numpy().reshape(size, -1).any(axis=0)
@@ -140,9 +140,9 @@ def _split(table: TextTable, column: int, size: int) -> tuple[np.ndarray, np.nda
 
 def _levels(table: TextTable, column: int | None) -> np.ndarray:
     """One group's PSI. A run with a single group leaves the other's column empty."""
-    if column is None or not table.text(column).count():
+    if column is None or not table.cells.to_series(column).count():
         return np.empty((table.cells.height, 0))
-    size = max(table.text(column).drop_nulls().str.count_matches(",", literal=True).mode()) + 1
+    size = max(table.text(column).fill_null("NA").str.count_matches(",", literal=True).mode()) + 1
     values, wrong = _split(table, column, size)
     wrong |= ((values < 0) | (values > 1)).any(axis=1)
     table.refuse(wrong, column, f"is not a list of {size} PSI values. Use the file as rMATS wrote it.")

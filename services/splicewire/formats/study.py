@@ -34,6 +34,8 @@ def read_study(
         *splicing, genes = (_named_by(sheet, grid) for grid in (*splicing, genes))
     genes = _upright(genes, splicing, candidates)
     splicing = [grid.facing(genes.columns) for grid in splicing]
+    spelling = sheet.design["sample"].to_list() if sheet else genes.columns
+    genes, *splicing = (_in_case_of(spelling, grid, notes) for grid in (genes, *splicing))
     events, levels = psi_table(splicing, notes), expression_matrix(genes, notes)
 
     for grid in splicing:
@@ -46,7 +48,8 @@ def read_study(
     shared = join_names(events.psi.columns, levels.columns, place, str(expression))
     if sheet:
         join_names(shared, sheet.design["sample"].to_list(), place, str(samples))
-    return Study(events.psi, levels, candidates, sheet and sheet.design, events.events, events.reads, pairs)
+    design = sheet.design if sheet else None
+    return Study(events.psi, levels, candidates, design, events.events, events.reads, pairs)
 
 
 def _named_by(sheet: SampleSheet, grid: Grid) -> Grid:
@@ -56,6 +59,18 @@ def _named_by(sheet: SampleSheet, grid: Grid) -> Grid:
     if set(grid.columns) <= set(names) and set(grid.columns).isdisjoint(sheet.design["sample"]):
         return replace(grid, columns=[names[name] for name in grid.columns])
     return grid
+
+
+def _in_case_of(samples: Sequence[str], grid: Grid, notes: list[str]) -> Grid:
+    """With its samples spelled as in `samples`, where letter case is all that differs, and never matters."""
+    spellings = {name.lower(): name for name in samples}
+    lowered = [name.lower() for name in grid.columns]
+    if len(spellings) < len(samples) or len(set(lowered)) < len(lowered):
+        return grid
+    columns = [spellings.get(key, name) for key, name in zip(lowered, grid.columns, strict=True)]
+    if changed := [name for name, new in zip(grid.columns, columns, strict=True) if name != new]:
+        notes.append(f"{grid.path}: matched {quoted(changed)} to samples that differ only in letter case.")
+    return replace(grid, columns=columns)
 
 
 def _upright(genes: Grid, splicing: Sequence[Grid], regulators: Sequence[str]) -> Grid:

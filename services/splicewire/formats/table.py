@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,12 +20,12 @@ from splicewire.formats.layout import (
     lines_of,
     rows_of,
 )
-from splicewire.formats.numbers import UnreadableNumberError, looks_numeric, parse_numbers
+from splicewire.formats.numbers import UnreadableNumberError, looks_numeric, parse_numbers, points_may_group
 from splicewire.formats.text import decode, read_bytes
 from splicewire.formats.tsv import unescape_text
 from splicewire.formats.workbook import WORKBOOK_SIGNATURES, workbook_text
 
-__all__ = ["TextTable", "header_key", "read_table"]
+__all__ = ["TextTable", "header_key", "plain_names", "read_table"]
 
 MAX_CELLS = 400_000_000
 MAX_COLUMNS = 500_000
@@ -69,6 +69,9 @@ class TextTable:
                 "header. Is the file cut short? Write NA for a missing value."
             )
 
+    def rows(self, part: slice) -> "TextTable":
+        return replace(self, cells=self.cells[part], lines=self.lines[part])
+
     def error(self, row: int, column: int, problem: str) -> InputError:
         name = f'"{self.header[column][:80]}"' if self.header[column] else column + 1
         return InputError(f"{self.path}, line {self.lines[row]}, column {name}: {problem}")
@@ -86,7 +89,7 @@ class TextTable:
         names = self.cells.to_series(column).cast(pl.String)
         if names.has_nulls():
             raise self.error(names.is_null().arg_max() or 0, column, "the name is missing.")
-        return _unescaped(names)
+        return plain_names(names)
 
     def text(self, column: int) -> pl.Series:
         """Optional text, null where empty or `NA`. The fly's genes `na` and `nan` stay."""
@@ -95,19 +98,20 @@ class TextTable:
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:
         """Rows x columns of floats, NaN where missing."""
-        height, series = self.cells.height, self.cells.get_columns()
-        values = np.empty((len(columns), height))
-        texts = [place for place, column in enumerate(columns) if series[column].dtype == pl.String]
-        if texts:
+        height, everything = self.cells.height, self.cells.get_columns()
+        if not columns or not height:
+            return np.empty((height, len(columns)))
+        series = [everything[column] for column in columns]
+        if texts := [place for place, one in enumerate(series) if one.dtype == pl.String]:
             try:
-                flat = parse_numbers(pl.concat([series[columns[place]] for place in texts], rechunk=False))
+                flat = parse_numbers(pl.concat([series[place] for place in texts], rechunk=False))
             except UnreadableNumberError as error:
                 place, row = divmod(error.place, height)
                 raise self.error(row, columns[texts[place]], str(error)) from None
-            values[texts] = flat.reshape(len(texts), height)
-        for place in set(range(len(columns))).difference(texts):
-            values[place] = series[columns[place]].to_numpy()
-        return np.ascontiguousarray(values.T)
+            for place, values in zip(texts, flat.reshape(-1, height), strict=True):
+                series[place] = pl.Series(values)
+        frame = pl.DataFrame({str(place): one for place, one in enumerate(series)})
+        return frame.to_numpy(order="c", writable=True)
 
     def positions(self, column: int) -> pl.Series:
         """Coordinates on a chromosome, null where missing."""
@@ -139,7 +143,10 @@ def read_table(
     first = find_header([row for _, row in head], known) if header else -1
     names = list(head[first][1]) if header else []
     body = head[first + 1 :]
-    regular = _regular_cells(data, separator, body, floats, path) if body and separator != " " else None
+    regular = None
+    if body and separator != " ":
+        numeric = _plain_columns(names, body, known) if floats else [False] * len(body[0][1])
+        regular = _regular_cells(data, separator, body[0][0], numeric, path)
     if regular is not None and not _has_idle_rows(regular, names):
         cells, lines = regular, np.arange(regular.height) + body[0][0]
         widths = np.full(cells.height, cells.width)
@@ -158,14 +165,32 @@ def read_table(
     columns += [
         pl.Series(str(place), [None] * len(lines), pl.String) for place in range(cells.width, len(names))
     ]
-    return TextTable(
+    table = TextTable(
         path,
-        _unescaped(pl.Series([names[column] for column in kept], dtype=pl.String)).to_list(),
+        plain_names(pl.Series([names[column] for column in kept], dtype=pl.String)).to_list(),
         pl.DataFrame([columns[column] for column in kept]),
         lines,
         lines[widths <= max(kept, default=0)],
         tuple(row for _, row in head[: max(first, 0)]),
     )
+    if _ends_in_total(table):
+        table = replace(table.rows(slice(-1)), short_lines=table.short_lines[table.short_lines != lines[-1]])
+    return table
+
+
+def _ends_in_total(table: TextTable) -> bool:
+    """Whether the last row is called a total, and is one: a sample of total RNA may have that name too."""
+    if table.cells.height < 3 or not re.fullmatch(r"(?i)(grand )?totals?:?|sum", str(table.cells[-1, 0])):
+        return False
+    try:
+        values = table.numbers([column for column in range(1, len(table.header)) if table.is_numeric(column)])
+    except InputError:
+        return False
+    with np.errstate(all="ignore"):
+        given = np.abs(values[-1]) > 0
+        return bool(
+            given.any() and np.isclose(np.nansum(values[:-1], axis=0), values[-1], rtol=1e-3)[given].all()
+        )
 
 
 def _utf8(path: Path) -> bytes:
@@ -176,15 +201,31 @@ def _utf8(path: Path) -> bytes:
         raise InputError(f"{path} is not a table of text. Save it as UTF-8, with tabs or commas.")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "").encode()
+    return text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ").encode()
+
+
+def _plain_columns(
+    names: list[str], body: Sequence[tuple[int, list[str]]], known: Collection[str]
+) -> list[bool]:
+    """The columns after the second that open with plain numbers, and whose names do not make them labels."""
+    width, labels = len(body[0][1]), set(map(header_key, known))
+    rows = [row for _, row in body[: 20 if width < 1000 else 3] if len(row) == width]
+    sample = [cell for row in rows for cell in row[1:100]]
+    if points_may_group(sample) or any("," in cell and looks_numeric([cell]) for cell in sample):
+        return [False] * width
+    names = [""] * (width - len(names)) + names
+    return [
+        place > 1 and header_key(names[place]) not in labels and all(map(_PLAIN_NUMBER.fullmatch, column))
+        for place, column in enumerate(zip(*rows, strict=True))
+    ]
 
 
 def _regular_cells(
-    data: bytes, separator: str, body: Sequence[tuple[int, list[str]]], floats: bool, path: Path
+    data: bytes, separator: str, line: int, plain: list[bool], path: Path
 ) -> pl.DataFrame | None:
     """The cells at the speed of polars, or None unless each line is one row and all are equally wide."""
-    start, end, width = 0, len(data), len(body[0][1])
-    for _ in range(body[0][0] - 1):
+    start, end, width = 0, len(data), len(plain)
+    for _ in range(line - 1):
         start = data.index(b"\n", start) + 1
     while data[end - 1] == ord("\n"):
         end -= 1
@@ -192,13 +233,9 @@ def _regular_cells(
     if _count(data, separator, start, end) != height * (width - 1):
         return None
     _check_size(height, width, path)
-    plain = [
-        floats and place > 1 and all(map(_PLAIN_NUMBER.fullmatch, column))
-        for place, column in enumerate(zip(*(row for _, row in body[:20]), strict=False))
-    ]
-    for numeric in dict.fromkeys([tuple(plain + [False] * (width - len(plain))), (False,) * width]):
+    for numeric in dict.fromkeys([tuple(plain), (False,) * width]):
         try:
-            cells = _parse(data, separator, numeric, skip=body[0][0] - 1).head(height)
+            cells = _parse(data, separator, numeric, skip=line - 1).head(height)
         except pl.exceptions.PolarsError:
             continue
         if cells.height < height:
@@ -269,6 +306,12 @@ def _check_size(height: int, width: int, path: Path) -> None:
             f"{path} has {height:,} rows of up to {width:,} cells. The limits are {MAX_COLUMNS:,} columns "
             f"and {MAX_CELLS:,} cells. Leave out rows or samples that you do not need."
         )
+
+
+def plain_names(names: pl.Series) -> pl.Series:
+    """Without the apostrophe that guards a formula, and with accents in the form that a keyboard gives."""
+    is_ascii = names.str.len_bytes().equals(names.str.len_chars())
+    return _unescaped(names if is_ascii else names.str.normalize("NFC"))
 
 
 def _unescaped(text: pl.Series) -> pl.Series:

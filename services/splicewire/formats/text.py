@@ -1,6 +1,8 @@
 """Files as bytes or text, compressed or not."""
 
+import itertools
 import lzma
+import math
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +12,19 @@ from xopen import xopen
 from splicewire.errors import InputError, LimitError
 
 MAX_BYTES = 4 * 2**30
+_TRUSTED_CHUNKS = 16
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """A whole file, decompressed. `limit` applies after decompression."""
-    return b"".join(read_chunks(path, limit))
+    chunks = read_chunks(path, limit)
+    first = list(itertools.islice(chunks, _TRUSTED_CHUNKS))
+    if len(first) == _TRUSTED_CHUNKS and path.is_file():
+        for _ in read_chunks(
+            path, limit
+        ):  # refuse a small file that inflates past the limit before holding it
+            pass
+    return b"".join([*first, *chunks])
 
 
 def read_chunks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
@@ -38,7 +48,9 @@ def decode(data: bytes, path: Path) -> str:
     """Text in UTF-8, UTF-16 or the Western code page of Windows."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, steps=1)
+    # The library ranks readings as prose, which tables are not. Valid Unicode is no accident.
+    text = min(readings, key=lambda reading: reading.could_be_from_charset == ["cp1252"], default=None)
     if text is None:
         raise InputError(f"{path} is not text. Save it as UTF-8.")
     return str(text)

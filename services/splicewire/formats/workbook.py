@@ -15,7 +15,7 @@ def workbook_text(data: bytes, path: Path) -> str:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook that can be read: {error}") from error
     tables = [sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1]
