@@ -1,6 +1,7 @@
 """Does `validate` find true knock-downs, and fail on false ones? Run: python -m benchmarks.validation"""
 
 import argparse
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -114,12 +115,14 @@ def breast():
     folder = DATA / "cohorts" / "breast"
     study = read_study(folder / "psi.txt.gz", folder / "expr.txt.gz", None, None, None)
     knockdowns = read_knockdowns(folder / "knockdowns.tsv.gz")
-    for preset in ("default", "paper"):
+    for preset, probability in [("default", 0.1), ("default", 0.01), ("paper", 0.1)]:
         network = splicewire.fit_network(study, splicewire.NetworkOptions(preset=preset))
-        seconds, result = timed(lambda network=network: splicewire.validate(network, knockdowns), 2)
+        options = splicewire.ValidateOptions(target_probability=probability)
+        seconds, result = timed(partial(splicewire.validate, network, knockdowns, options), 2)
+        label = preset if preset == "paper" else f"targets from probability {probability}"
         counts = [(result.tests[name] < 0.05).sum() for name in ("wilcoxon_p", "p")]
         names = ("validated", "combined_p", "sign_agreement", "sign_control", "sign_error")
-        yield preset, result.summary["tested"], *counts, *(result.summary[name] for name in names), seconds
+        yield label, result.summary["tested"], *counts, *(result.summary[name] for name in names), seconds
 
 
 def main():

@@ -59,3 +59,10 @@ def test_rmats_is_matched_by_coordinates_and_signed_by_the_control(cli, rmats, f
 def test_neither_the_control_nor_the_gene_is_guessed(cli, rmats, capsys, form, words):
     assert cli("validate", "--network", rmats[1], "--knockdowns", form.format(rmats[0])) == 2
     assert words in capsys.readouterr().err
+
+
+def test_two_comparisons_in_one_folder_are_not_taken_for_one(cli, rmats, capsys):
+    path, folder, _ = rmats
+    shutil.copy(path, path.with_name("PTBP1_RI.MATS.JC.txt"))
+    assert cli("validate", "--network", folder, "--knockdowns", f"QKI={path.parent}", "--control", 1) == 1
+    assert "several comparisons" in capsys.readouterr().err

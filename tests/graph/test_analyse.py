@@ -89,6 +89,14 @@ def test_a_regulator_has_one_row_for_its_gene_and_its_events():
     assert result.key_regulators.select("regulator", "node", "targets").rows() == [("R", "own", 4)]
 
 
+def test_a_central_regulator_that_explains_no_event_comes_last_by_default():
+    edges = [*(("FOLLOWER", name) for name in A), *(("DRIVER", name) for name in A[:4])]
+    network = network_of(HOSTS, ["FOLLOWER", "DRIVER"], edges, regulation=[("DRIVER", "a0", 0.9, 1.0)])
+    for preset, order in [("default", ["DRIVER", "FOLLOWER"]), ("paper", ["FOLLOWER", "DRIVER"])]:
+        result = analyse_graph(network, options=GraphOptions(preset=preset))
+        assert result.key_regulators["regulator"].to_list() == order
+
+
 def test_profiles_align_opposed_events_and_links_count_event_pairs():
     course = np.sin(np.arange(12.0))
     scaled, samples = (course - course.mean()) / course.std(ddof=1), tuple("ABCDEFGHIJKL")

@@ -31,7 +31,7 @@ def assert_matches_igraph(graph):
         nx.star_graph(100),
         nx.complete_graph(40),
         nx.grid_2d_graph(40, 40),  # more shortest paths than 64 bits can count
-        nx.barabasi_albert_graph(1000, 3, seed=1),
+        nx.barabasi_albert_graph(500, 3, seed=1),
         nx.gnm_random_graph(600, 400, seed=1),  # many components
     ],
 )

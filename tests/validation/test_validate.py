@@ -72,7 +72,7 @@ def test_targets_come_through_a_regulators_events_but_never_from_its_own_gene():
     hosts = {"own": "R", "x": "X", "y": "Y", "z": "Z"}
     edges = [("R", "own"), ("R", "x", -0.8), ("own", "y")]
     network = network_of(
-        hosts, ["R"], edges, regulation=[("R", "own", 1.0, 1.0), ("R", "z", 0.9, 1.0), ("R", "x", 0.2, 1.0)]
+        hosts, ["R"], edges, regulation=[("R", "own", 1.0, 1.0), ("R", "z", 0.9, 1.0), ("R", "x", 0.05, 1.0)]
     )
     table = {"regulator": ["R"] * 4, "event": list(hosts), "delta_psi": [0.5, 0.2, 0.1, 0.3]}
     for preset, expected in [("paper", [("x", 1, True), ("y", None, None)]), ("default", [("z", -1, False)])]:

@@ -70,9 +70,10 @@ def _headline(result: "Validation") -> str:
         f"Validation: {summary['tested']:,} of {summary['knockdowns']:,} knock-downs could be tested, "
         f"and {summary['validated']:,} reach q < 0.1."
     )
-    if summary["sign_agreement"] is not None:
+    if summary["sign_error"] is not None:
         line += (
             f" Signs agree in {summary['sign_agreement']:.0%} of targets, "
-            f"against {summary['sign_control']:.0%} with the wrong knock-down."
+            f"against {summary['sign_control']:.0%} with the wrong knock-downs "
+            f"(standard error of the gap: {summary['sign_error']:.0%})."
         )
     return line

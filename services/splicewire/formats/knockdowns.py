@@ -1,11 +1,12 @@
 """Knock-downs, from tables of changes and from the output of rMATS."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
-from splicewire.errors import InputError, OptionError
+from splicewire.errors import InputError, OptionError, quoted
 from splicewire.formats.pairs import read_knockdowns
 from splicewire.formats.rmats import read_rmats, rmats_files
 
@@ -21,22 +22,27 @@ def knockdown_files(sources: Sequence[str]) -> list[tuple[str | None, Path]]:
         path = Path(source)
         gene, _, named = source.partition("=")
         if gene and named and not path.exists():
-            found = rmats_files(Path(named)) if Path(named).is_dir() else [Path(named)]
-            files += [(gene, file) for file in found]
+            files += [(gene, file) for file in _one_comparison(Path(named))]
         elif rmats_files(path) or ".MATS." in path.name:
             raise OptionError(
                 f"{path} is from rMATS, which does not record the depleted gene. Write GENE={path}."
             )
+        elif path.is_dir():
+            folders = [folder for folder in sorted(path.iterdir()) if rmats_files(folder)] or [path]
+            files += [(folder.name, file) for folder in folders for file in _one_comparison(folder)]
         else:
-            found = (
-                [file for one in sorted(path.iterdir()) for file in rmats_files(one)]
-                if path.is_dir()
-                else [path]
-            )
-            files += [(file.parent.name if path.is_dir() else None, file) for file in found]
-        if not found:
-            raise InputError(f"{source} holds no table of rMATS, such as SE.MATS.JC.txt.")
+            files.append((None, path))
     return files
+
+
+def _one_comparison(path: Path) -> list[Path]:
+    found = rmats_files(path) if path.is_dir() else [path]
+    if not found:
+        raise InputError(f"{path} holds no table of rMATS, such as SE.MATS.JC.txt.")
+    if len({re.sub(r"(SE|RI|MXE|A[35]SS)\.MATS\..*", "", file.name) for file in found}) > 1:
+        names = quoted(file.name for file in found)
+        raise InputError(f"{path} holds several comparisons ({names}). Give each file as GENE=FILE.")
+    return found
 
 
 def read_knockdown_files(

@@ -12,12 +12,11 @@ from splicewire.graph.function import module_enrichment
 from splicewire.graph.modules import find_modules, modularity
 from splicewire.graph.profiles import module_profiles
 from splicewire.graph.resampling import Resampled, analyse_resamples, interval
-from splicewire.graph.tables import link_table, module_table, regulator_table
+from splicewire.graph.tables import link_table, module_table, regulator_table, with_owners
 from splicewire.graph.topology import Topology, numbered_ends
 from splicewire.model import graph as layout
 from splicewire.model.columns import completed, shaped
 from splicewire.model.graph import GraphAnalysis
-from splicewire.model.links import regulator_nodes
 from splicewire.model.network import Network
 from splicewire.model.table import as_table
 from splicewire.options.graph import GraphOptions
@@ -62,9 +61,7 @@ def analyse_graph(
         if preset != "paper":
             resampled = analyse_resamples(network, kept, modules, method, options, progress)
         measures = _measures(graph, modules, resampled, preset, options, summary["notes"], progress)
-    linked = everyone[kept].hstack(measures)
-    owners = regulator_nodes(network).select("node", owner="regulator")
-    linked = linked.join(owners, on="node", how="left", maintain_order="left")
+    linked = with_owners(network, everyone[kept].hstack(measures), by_attribution=preset != "paper")
 
     progress("Describing modules", 0)
     is_large = pl.len().over("module") >= options.min_module_size
@@ -76,14 +73,13 @@ def analyse_graph(
     enrichment, notes = module_enrichment(network, events, gene_sets, interactions, options)
     modules_table = module_table(linked, graph, profiles, resampled)
     summary["notes"] += notes
+    enriched = enrichment.filter(pl.col("q") < 0.05).height
     summary |= {
         "nodes_with_edges": graph.size,
         "modules": modules_table.height,
         "resamples": len(resampled.ranks) if resampled else 0,
         "core": linked.filter("core").sort("rank", "node")["node"].to_list(),
-        "enriched": None
-        if gene_sets is None and interactions is None
-        else enrichment.filter(pl.col("q") < 0.05).height,
+        "enriched": None if gene_sets is None and interactions is None else enriched,
     }
     progress("Describing modules", 1)
     nodes = everyone.join(

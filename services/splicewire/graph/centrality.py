@@ -42,6 +42,7 @@ def centrality(
     Harmonic closeness is the mean of 1 / distance to the other nodes. Classic closeness is 1 over the summed
     distance to those that can be reached.
     """
+    report(0)
     starts, neighbours = graph.adjacency
     order = breadth_first_order(starts, neighbours)
     if sources is not None:

@@ -39,6 +39,11 @@ def analyse_resamples(
     source, target = numbered_ends(network.resampled_edges, network.nodes["node"])
     bits = network.resampled_edges["resamples"].fill_null(0).to_numpy()
 
+    results: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+
+    def report(within_one: float = 0) -> None:
+        progress("Resampling modules and ranks", len(results) / count)
+
     def analyse(resample: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         present = (bits >> resample & 1).astype(bool)
         nodes, graph = Topology.of(size, source[present], target[present]).connected_part()
@@ -48,15 +53,15 @@ def analyse_resamples(
             sources = random.permutation(graph.size)[
                 : max(_FEWEST_SOURCES, _SOURCE_EDGES // len(graph.first))
             ]
-            ranks[nodes] = centrality(graph, harmonic=True, sources=sources).mean_rank()
-            others[nodes] = find_modules(graph, method, int(random.integers(2**31)), rounds=2)
+            ranks[nodes] = centrality(graph, harmonic=True, sources=sources, report=report).mean_rank()
+            others[nodes] = find_modules(graph, method, int(random.integers(2**31)), rounds=2, report=report)
         jaccard, stays = agreement(modules, others[kept])
         return ranks[kept], stays, jaccard
 
-    results = []
+    report()
     for result in in_threads(analyse, range(count), options.threads):
         results.append(result)
-        progress("Resampling modules and ranks", len(results) / count)
+        report()
     return Resampled(*map(np.array, zip(*results, strict=True)))
 
 

@@ -7,16 +7,39 @@ from splicewire.graph.resampling import Resampled, interval
 from splicewire.graph.topology import Topology
 from splicewire.model.columns import shaped
 from splicewire.model.graph import KEY_REGULATOR_COLUMNS, MODULE_COLUMNS, MODULE_LINK_COLUMNS
-from splicewire.model.links import adjacent_targets, attributed_targets
+from splicewire.model.links import adjacent_targets, attributed_targets, regulator_nodes
 from splicewire.model.network import Network
+
+
+def with_owners(network: Network, nodes: pl.DataFrame, *, by_attribution: bool) -> pl.DataFrame:
+    """Add the regulator that is each node's `owner`, its `attributed` events, and whether it is a `bystander`.
+
+    A gene that is merely co-expressed with a true regulator shares many of its edges, and can be as central.
+    It is told apart by being the likeliest regulator of no event.
+    """
+    counts = attributed_targets(network, 0.5).group_by("regulator").len("attributed")
+    owners = regulator_nodes(network).join(counts, on="regulator", how="left")
+    owners = owners.select(
+        "node",
+        pl.col("attributed").fill_null(0),
+        owner="regulator",
+        bystander=pl.col("attributed").is_null() & by_attribution,
+    )
+    return nodes.join(owners, on="node", how="left", maintain_order="left")
 
 
 def module_table(
     nodes: pl.DataFrame, graph: Topology, profiles: pl.DataFrame, resampled: Resampled | None
 ) -> pl.DataFrame:
-    """Here and below, `nodes` are those of `graph`, with the `owner` of each regulator's gene and events."""
+    """Here and below, `nodes` are those of `graph`, as `with_owners` gives them."""
     modules = nodes["module"].to_numpy()
-    leaders = pl.col("owner").sort_by("module_rank", "node").drop_nulls().unique(maintain_order=True).head(5)
+    leaders = (
+        pl.col("owner")
+        .sort_by("bystander", "module_rank", "node")
+        .drop_nulls()
+        .unique(maintain_order=True)
+        .head(5)
+    )
     table = nodes.group_by("module").agg(
         nodes=pl.len(),
         events=(pl.col("kind") == "event").sum(),
@@ -51,23 +74,19 @@ def link_table(nodes: pl.DataFrame, graph: Topology) -> pl.DataFrame:
 
 
 def regulator_table(network: Network, nodes: pl.DataFrame, resampled: Resampled | None) -> pl.DataFrame:
-    """Regulators with an edge, in the order of their most central nodes."""
-    owned = nodes.with_row_index("place").drop_nulls("owner").sort("rank", "node")
+    """Regulators with an edge, in the order of their most central nodes; bystanders last."""
+    owned = nodes.with_row_index("place").drop_nulls("owner").sort("bystander", "rank", "node")
     table = owned.group_by(regulator="owner", maintain_order=True).agg(
-        "place", pl.col("node", "module").first()
+        "place", pl.col("node", "module", "attributed", "bystander").first()
     )
     table = table.with_row_index("rank", 1)
     if resampled and table.height:
         best = np.array([resampled.ranks[:, places].min(axis=1) for places in table["place"].to_list()]).T
+        best += network.nodes.height * table["bystander"].to_numpy()
         # Those that tie, as do all that a resample leaves without an edge, take the last of their places.
         ranks = np.array([np.searchsorted(np.sort(row), row, side="right") for row in best])
         low, high = interval(ranks, table["rank"].to_numpy())
         table = table.with_columns(rank_low=low, rank_high=high)
-    for name, pairs in [
-        ("targets", adjacent_targets(network)),
-        ("attributed", attributed_targets(network, 0.5)),
-    ]:
-        table = table.join(pairs.group_by("regulator").len(name), on="regulator", how="left")
-    return shaped(
-        table.with_columns(pl.col("targets", "attributed").fill_null(0)).sort("rank"), KEY_REGULATOR_COLUMNS
-    )
+    targets = adjacent_targets(network).group_by("regulator").len("targets")
+    table = table.join(targets, on="regulator", how="left").with_columns(pl.col("targets").fill_null(0))
+    return shaped(table.sort("rank"), KEY_REGULATOR_COLUMNS)

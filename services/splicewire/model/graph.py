@@ -52,7 +52,7 @@ MODULE_LINK_COLUMNS = {
 }
 KEY_REGULATOR_COLUMNS = {
     "regulator": pl.String,
-    "rank": pl.Int64,  # among regulators, by each one's most central node
+    "rank": pl.Int64,  # among regulators, by each one's most central node; those with no `attributed` last
     "rank_low": pl.Int64,
     "rank_high": pl.Int64,
     "targets": pl.Int64,  # events of other genes next to the gene or to its events

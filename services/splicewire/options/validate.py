@@ -9,7 +9,7 @@ from splicewire.options.base import Options, Preset, option
 class ValidateOptions(Options):
     preset: Preset | None = option(None, "the published method, or the default; the network's if unset")
     target_probability: float = option(
-        0.5, "probability in regulation.tsv from which an event counts as a target", low=0.01, high=1
+        0.1, "probability in regulation.tsv from which an event counts as a target", low=0.01, high=1
     )
     min_targets: int | None = option(
         None, "measured targets that a regulator needs; 10 under the paper's preset, and else 5", low=1

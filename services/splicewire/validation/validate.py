@@ -112,7 +112,7 @@ def _comparable(network: Network, changes: Matrix, min_change: float, *, linked_
             .is_in(pl.concat([network.edges["source"], network.edges["target"]]).implode())
             .to_numpy()
         )
-    return Matrix(values[kept], tuple(hosts["event"].filter(kept)), changes.columns)
+    return Matrix(values[kept], tuple(hosts.filter(kept)["event"]), changes.columns)
 
 
 def _measured_pairs(predicted: pl.DataFrame, delta: Matrix, effects: np.ndarray) -> pl.DataFrame:
