@@ -153,3 +153,13 @@ def test_vast_tools_masks_values_without_coverage(read):
         ("-", "cassette", 201, 250, "101-200,251-400", "101-400"),
         ("+", "retained_intron", 101, 200, None, None),
     ]
+
+
+def test_transposed_by_pandas_with_a_row_of_genes(read):
+    psi = read(",x,y\ngene,A,B\na,0.1,0.2\nb,0.3,0.4\n").psi
+    assert (psi.rows, psi.genes, psi.columns) == (("x", "y"), ("A", "B"), ("a", "b"))
+
+
+def test_start_and_end_are_samples_unless_beside_a_chromosome(read):
+    assert read("event start end\nx 0.1 0.2\n").psi.columns == ("start", "end")
+    assert read("event chrom start end a\nx 4 10 20 0.5\n").psi.columns == ("a",)

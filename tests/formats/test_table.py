@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import unicodedata
 
 import numpy as np
@@ -127,3 +129,24 @@ def test_quick_and_careful_paths_agree(tmp_path_factory, rows):
         found.append((table.numbers([1, 2, 3, 4]), len(table.short_lines)))
     np.testing.assert_equal(*found)
     assert found[0][1] == sum(len(row) == 3 for row in rows)
+
+
+def test_stray_cell_in_the_far_corner_of_a_workbook(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "table.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "gene")
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(LimitError, match="stray cells"):
+        read_table(tmp_path / "table.xlsx")
+
+
+@pytest.mark.parametrize("name", ["table.tsv", "table.gz", "table.xlsx"])
+@pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
+def test_extension_does_not_matter(tmp_path, name, compress):
+    (tmp_path / name).write_bytes(compress(CLEAN.encode()))
+    assert read_table(tmp_path / name).cells.shape == (3, 4)
+
+
+def test_damaged_zstandard(read):
+    with pytest.raises(InputError, match="damaged"):
+        read(b"\x28\xb5\x2f\xfd" + b"damage" * 5)

@@ -15,10 +15,11 @@ from splicewire.formats.numbers import looks_numeric
 from splicewire.formats.table import TextTable
 
 GENE_NAMES = ("gene_name", "gene_symbol", "symbol", "hgnc_symbol", "mgi_symbol", "external_gene_name", "gene")
-# Columns of numbers that describe a row, and are no sample.
+# Columns of numbers that describe a row, and are no sample. So do "start" and "end", beside a place.
+_PLACES = {"chr", "chrom", "chromosome", "seqname", "seqnames", "strand"}
 _DESCRIPTIONS = {
-    *("chr", "chrom", "chromosome", "seqname", "seqnames", "start", "end", "strand", "length", "width"),
-    *("genelength", "geneid", "entrez", "entrezid", "entrezgene", "entrezgeneid", "description"),
+    *("length", "width", "genelength"),
+    *("geneid", "entrez", "entrezid", "entrezgene", "entrezgeneid", "description"),
 }
 
 
@@ -96,7 +97,10 @@ def read_grid(table: TextTable, ids: Sequence[str], gene_names: Sequence[str], n
         first = counter if not numeric[counter] else next((one for one in labels if one is not None), counter)
     gene = next((one for one in labels[len(ids) :] if one not in (None, first)), None)
     others = [column for column in range(counter, len(numeric)) if column not in (first, gene)]
-    described = [column for column in others if table.keys[column] in _DESCRIPTIONS or column in labels]
+    descriptions = (
+        _DESCRIPTIONS if _PLACES.isdisjoint(table.keys) else _DESCRIPTIONS | _PLACES | {"start", "end"}
+    )
+    described = [column for column in others if table.keys[column] in descriptions or column in labels]
     texts = [column for column in others if not numeric[column] and _has_no_number(table, column)]
     samples = sorted(set(others).difference(described, texts))
     if unknown := [table.header[column] for column in texts if column not in described]:

@@ -55,7 +55,8 @@ def psi_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def psi_grid(path: Path, notes: list[str]) -> Grid:
-    table = read_table(path, (*EVENT_NAMES, *_GENES, *RMATS_NAMES, "FullCO"), floats=True)
+    # "gene" does not mark the header: in a transposed table it opens the row below.
+    table = read_table(path, (*EVENT_NAMES, *RMATS_NAMES, "FullCO"), floats=True)
     if is_rmats(table):
         return _rmats_grid(table)
     if is_vast(table):

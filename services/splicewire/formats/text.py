@@ -1,9 +1,7 @@
 """Files as bytes or text, compressed or not."""
 
 import itertools
-import lzma
 import math
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from xopen import xopen
 from splicewire.errors import InputError, LimitError
 
 MAX_BYTES = 4 * 2**30
-_TRUSTED_CHUNKS = 16
+_TRUSTED_CHUNKS = 128
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -33,14 +31,22 @@ def read_chunks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
     try:
         if path.stat().st_size > limit:
             raise _too_large(path, limit)
-        with xopen(path, "rb", threads=0) as stream:
-            while chunk := stream.read(2**24):
+        with (
+            path.open("rb") as file,
+            open(
+                file.fileno(), "rb", closefd=False
+            ) as nameless,  # so that the content counts, not the extension
+            xopen(nameless, "rb", threads=0) as stream,
+        ):
+            while chunk := stream.read(2**21):
                 if (size := size + len(chunk)) > limit:
                     raise _too_large(path, limit)
                 yield chunk
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
+    except (LimitError, MemoryError):
+        raise
+    except Exception as error:  # each decompressor has errors of its own
         raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from error
 
 
