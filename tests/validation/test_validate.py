@@ -155,3 +155,19 @@ def test_marked_samples_are_set_against_their_batch_and_checked_for_depletion():
         validate(replace(network, samples=network.samples[2:]))
     with pytest.raises(InputError, match="Give --knockdowns"):
         validate(replace(network, held_out_psi=None))
+
+
+def test_a_list_of_hits_is_recognised():
+    network, table = scenario("true", 8, 0)
+    assert not validate(network, table).summary["notes"]
+    assert (
+        "list of hits"
+        in validate(network, table.filter(pl.col("delta_psi").abs() > 0.05)).summary["notes"][0]
+    )
+
+
+def test_a_gene_id_in_the_network_takes_the_knockdown_of_its_symbol():
+    network = network_of({"x": "X"}, ["ENSG01.2"], regulation=[("ENSG01.2", "x", 0.9, 1.0)])
+    network = replace(network, nodes=network.nodes.with_columns(pl.col("gene").replace("ENSG01.2", "QKI")))
+    result = validate(network, {"regulator": ["QKI"], "event": ["x"], "delta_psi": [-0.2]})
+    assert result.targets.select("regulator", "agrees").rows() == [("ENSG01.2", True)]

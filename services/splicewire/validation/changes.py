@@ -1,5 +1,6 @@
 """What each knock-down does to the network's events, from a table or from held-out samples."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ class Changes(NamedTuple):
     notes: list[str]
 
 
-def from_table(network: Network, knockdowns: Any) -> Changes:
+def from_table(network: Network, knockdowns: Any, report: Callable[[], None]) -> Changes:
     table = as_table(knockdowns, "knock-downs", KNOCKDOWN_COLUMNS, EVENT_COLUMNS)
     table = table.drop_nulls(list(KNOCKDOWN_COLUMNS))
     if table.is_empty():
@@ -39,6 +40,7 @@ def from_table(network: Network, knockdowns: Any) -> Changes:
         )
     table = table.with_columns(regulator=_as_in(network, table["regulator"]))
     events = event_hosts(network)["event"]
+    report()
     pairs = table.select(*KNOCKDOWN_COLUMNS).join(_matches(network, events, table), on="event")
     if pairs.is_empty() and len(events):
         raise InputError(
@@ -47,9 +49,11 @@ def from_table(network: Network, knockdowns: Any) -> Changes:
             f"the network has {quoted(events, 2)}. Events are matched by name, or else by coordinates, "
             "which both must give, on the same assembly."
         )
+    report()
     pair = ["regulator", "match"]
     pairs = pairs.filter(pl.col("tier") == pl.col("tier").min().over(pair))
     pairs = pairs.group_by(pair).agg(pl.col("delta_psi").mean().round(12))
+    report()
     rows, columns = pairs["match"].unique().sort(), table["regulator"].unique().sort()
     if len(rows) * len(columns) > MAX_CELLS:
         raise LimitError(
@@ -58,9 +62,9 @@ def from_table(network: Network, knockdowns: Any) -> Changes:
     values = np.full((len(rows), len(columns)), np.nan)
     values[places(pairs["match"], rows), places(pairs["regulator"], columns)] = pairs["delta_psi"]
     notes = []
-    if pairs.height > 100 and (pairs["delta_psi"].abs() >= 0.02).all():
+    if pairs.height > 100 and np.mean(np.abs(pairs["delta_psi"].to_numpy()) < 0.02) < 0.02:
         notes.append(
-            "Every change in the knock-downs is 0.02 or more, as in a list of hits. The tests compare "
+            "Nearly every change in the knock-downs is 0.02 or more, as in a list of hits. The tests compare "
             "targets with events that do not respond, so give all measured changes."
         )
     return Changes(Matrix(values, tuple(rows), tuple(columns)), np.full(len(columns), np.nan), notes)
@@ -123,7 +127,8 @@ def _baselines(values: np.ndarray, batches: np.ndarray, is_control: np.ndarray) 
 def _as_in(network: Network, genes: pl.Series) -> pl.Series:
     """The network's names for the genes that it knows."""
     known = pl.concat([regulator_nodes(network)["regulator"], network.regulation["regulator"]]).unique()
-    return resolve_genes(genes, known, gene_aliases(network)).fill_null(genes)
+    given = genes.unique()
+    return genes.replace(given, resolve_genes(given, known, gene_aliases(network)).fill_null(given))
 
 
 def _matches(network: Network, events: pl.Series, table: pl.DataFrame) -> pl.DataFrame:

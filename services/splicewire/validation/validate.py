@@ -44,7 +44,9 @@ def validate(
     min_change = (0.05 if is_paper else 0) if options.min_change is None else options.min_change
     progress(_STAGE, 0)
     changes, depletion, notes = (
-        from_samples(network) if knockdowns is None else from_table(network, knockdowns)
+        from_samples(network)
+        if knockdowns is None
+        else from_table(network, knockdowns, lambda: progress(_STAGE, 0))
     )
     if knockdowns is not None and network.held_out_psi is not None:
         notes.append("The knock-downs that were given are used in place of the samples marked in the sheet.")
@@ -105,7 +107,7 @@ def _comparable(network: Network, changes: Matrix, min_change: float, *, linked_
     hosts = hosts.join(event_hosts(network), on="event", how="left", maintain_order="left")
     own = resolve_genes(hosts["gene"], changes.columns, gene_aliases(network)).fill_null("").to_numpy()
     values = np.where(own[:, None] == np.array(changes.columns, dtype=object), np.nan, changes.values)
-    kept = (np.abs(values) >= min_change).any(axis=1)
+    kept = np.count_nonzero(np.abs(values) >= min_change, axis=1) > 0
     if linked_only:
         kept &= (
             hosts["event"]
