@@ -3,10 +3,11 @@
     python -m benchmarks.count [--full] [--keep FOLDER]
 
 The input is twelve ENCODE samples' reads around ABI1, repeated on made-up contigs. `--full` adds other
-orders and formats, an annotation of human size, and a file ten times as large (5 GB; several minutes).
+orders and formats, an annotation of human size, and a file ten times as large (10 GB of inputs; several minutes).
 """
 
 import argparse
+import gzip
 import struct
 import subprocess
 import tempfile
@@ -27,8 +28,6 @@ def samtools(*words):
 
 def real_records():
     """The samples' records in coordinate order, as BAM bytes, and where each starts."""
-    import gzip
-
     data = gzip.decompress(samtools("merge", "-u", "-o", "-", *sorted(SOURCE.glob("bams/*.bam"))))
     place = 12 + struct.unpack_from("<i", data, 4)[0]
     for _ in range(struct.unpack_from("<i", data, place - 4)[0]):
@@ -61,6 +60,13 @@ def write_bam(path, copies, level=6):
             writer.stdin.write(records.data)
 
 
+def write_apart(path, bam):
+    """All first reads, then all second reads: the worst order for a counter's memory."""
+    halves = [path.with_name(f"half{number}.bam") for number in (1, 2)]
+    samtools("view", "-@2", "-f", 64, "-o", halves[0], "-U", halves[1], bam)
+    samtools("cat", "-o", path, *halves)
+
+
 def write_annotation(path, copies, genes_each=1):
     """ABI1 on each contig, and further copies of it that no read touches."""
     rows = [line.split("\t", 5) for line in (SOURCE / "annotation.gtf").read_text().splitlines()]
@@ -77,8 +83,17 @@ def write_annotation(path, copies, genes_each=1):
 
 def compare(folder, label, alignments, annotation, repeats=3):
     ours = measure(
-        SPLICEWIRE, "count", alignments, "--gtf", annotation, "--threads", 2, "-o", folder / "ours", repeats=repeats
-    )  # fmt: skip
+        SPLICEWIRE,
+        "count",
+        alignments,
+        "--gtf",
+        annotation,
+        "--threads",
+        2,
+        "-o",
+        folder / "ours",
+        repeats=repeats,
+    )
     if alignments.suffix == ".cram":  # which featureCounts cannot read
         return label, ours.seconds, ours.megabytes, "", "", ""
     peer = measure(
@@ -104,14 +119,16 @@ def cases(folder, full):
     whole = made("whole.gtf", lambda path: write_annotation(path, COPIES, 130))
     yield compare(folder, "the same, with 1.4 million exons", bam, whole)
     for label, name, words in [
-        ("by name", "named.bam", ["sort", "-n", "-@2"]),
-        ("shuffled", "shuffled.bam", ["sort", "-M", "-t", "MD", "-@2"]),
+        ("unsorted, mates together", "collated.bam", ["collate", "-@2", "-T", folder / "piles"]),
         ("SAM", "sorted.sam", ["view", "-h"]),
         ("CRAM", "sorted.cram", ["view", "-@2", "--output-fmt", "cram,no_ref"]),
     ]:
         yield compare(
             folder, label, made(name, lambda path, words=words: samtools(*words, "-o", path, bam)), genes
         )
+    yield compare(
+        folder, "mates as far apart as can be", made("apart.bam", lambda path: write_apart(path, bam)), genes
+    )
     large = made("large.bam", lambda path: write_bam(path, 10 * COPIES, level=1))
     genes = made("large.gtf", lambda path: write_annotation(path, 10 * COPIES))
     yield compare(folder, "62 million records", large, genes, repeats=1)

@@ -1,6 +1,7 @@
 """`splicewire count`: one sample's junction and gene counts."""
 
 import argparse
+import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments, CountOptions)
     paths = {role: getattr(arguments, role) for role in ("alignments", "gtf", "reference")}
+    # Polars would keep what it frees for a second or two, which with a human annotation is 100 MB.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:20,muzzy_decay_ms:0")
     with ExitStack() as stack:
         # First of all, since the other cores are idle while the libraries load.
         checksums = {
@@ -30,10 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
         from splicewire.formats.alignments import count_file
         from splicewire.formats.annotation import read_annotation
 
-        exons = read_annotation(arguments.gtf) if arguments.gtf else None
         counts = count_file(
             arguments.alignments,
-            exons,
+            read_annotation(arguments.gtf) if arguments.gtf else None,
             options,
             job.progress,
             reference=arguments.reference,

@@ -23,19 +23,19 @@ _ANCESTORS = 3  # an exon's miRNA, its primary transcript, and its gene
 
 def read_annotation(path: Path) -> pl.DataFrame:
     """EXON_COLUMNS, in the file's order. An exon of several transcripts has a row for each."""
-    exons, others, repeats, is_gff, line = [], [], [], None, 1
-    for block in _blocks(path):
-        if is_gff is False and _is_large(path):
-            from splicewire.formats.gtf_thinning import thinned
-
-            block, emptied = thinned(block, line)
-            repeats.append(emptied)
+    exons, others, repeats, is_gff, line = [], [], bytearray(), None, 1
+    blocks = _blocks(path)
+    while (block := next(blocks, None)) is not None:
         rows, line = _rows(block, line, path)
         if rows.is_empty():
             continue
         is_exon = pl.col("feature").is_in(["exon", "Exon", "EXON"])
         if is_gff is None:
             is_gff = rows["attributes"].head(1000).str.contains(r"(?:^|;) ?(?:ID|Parent)=").any()
+            if not is_gff and _is_large(path):
+                from splicewire.formats.gtf_thinning import thinned
+
+                blocks = thinned(blocks, line, repeats)
         placed = _placed(rows.filter(is_exon), path)
         if is_gff:
             exons.append(placed.with_columns(transcript=_gff_value("Parent")).drop("attributes"))
@@ -51,6 +51,7 @@ def read_annotation(path: Path) -> pl.DataFrame:
             f"{path} has no exon rows. Give a GTF or GFF3 file: nine columns, separated by tabs."
         )
     table, about = pl.concat(exons), pl.concat(others)
+    del exons, others
     orphans = table.filter(pl.col("transcript").is_null())
     if orphans.height:
         lacking = "Parent" if is_gff else "transcript_id or gene_id"
@@ -62,7 +63,7 @@ def read_annotation(path: Path) -> pl.DataFrame:
     has_no_genes = (table["gene"] == table["transcript"].str.replace(r"_dup\d+$", "")).all()
     table = table.with_columns(name=pl.coalesce("name", "gene"))
     if repeats:
-        table = _with_repeats(table, np.concatenate(repeats))
+        table = _with_repeats(table, np.frombuffer(repeats, np.uint32).reshape(-1, 3))
     return (_with_genes_by_overlap(table) if has_no_genes else table).select(*EXON_COLUMNS).rechunk()
 
 
@@ -73,13 +74,11 @@ def _is_large(path: Path) -> bool:
 
 def _with_repeats(exons: pl.DataFrame, repeats: np.ndarray) -> pl.DataFrame:
     """Put the exons that thinning took out back in, each after the row that it repeats."""
-    lines = exons["line"].to_numpy()
-    after = lines.searchsorted(repeats[:, 0], side="right")
-    places = {
-        name: np.insert(exons[name].to_numpy(), after, repeats[:, column])
-        for column, name in enumerate(["start", "end"], 1)
-    }
-    sources = np.insert(np.arange(len(lines), dtype=np.uint32), after, after - 1)
+    sizes = 1 + np.diff(repeats[:, 0].searchsorted(exons["line"].to_numpy()), append=len(repeats))
+    sources = np.repeat(np.arange(exons.height, dtype=np.uint32), sizes)
+    is_repeat = np.append(False, sources[1:] == sources[:-1])
+    places = {name: np.repeat(exons[name].to_numpy(), sizes) for name in ("start", "end")}
+    places["start"][is_repeat], places["end"][is_repeat] = repeats[:, 1], repeats[:, 2]
     return exons.drop("line", *places).rechunk()[sources].with_columns(**places)
 
 

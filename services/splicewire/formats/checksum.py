@@ -19,7 +19,7 @@ def checksum_meanwhile(path: Path) -> Iterator[Future[str]]:
 
     def compute() -> str:
         # Large pieces, since the thread waits for the interpreter's lock after each.
-        digest, piece = hashlib.sha256(), memoryview(bytearray(min(1 << 24, path.stat().st_size)))
+        digest, piece = hashlib.sha256(), memoryview(bytearray(min(1 << 23, path.stat().st_size)))
         with path.open("rb") as stream:
             while not stop.is_set() and (size := stream.readinto(piece)):
                 digest.update(piece[:size])

@@ -1,10 +1,14 @@
 """Annotated introns, and whether a sample's junctions come from the same assembly."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import polars as pl
 
 from splicewire.errors import InputError, quoted
 from splicewire.model.events import bare_chromosome
 
+SLICE_ROWS = 1 << 16
 _LEAST_SHARE = 0.1  # real samples have over 0.9, and another assembly gives about 0
 _ENOUGH_READS = 20
 _ENOUGH_JUNCTIONS = 10
@@ -12,18 +16,44 @@ _ENOUGH_JUNCTIONS = 10
 
 def annotated_introns(exons: pl.DataFrame) -> pl.DataFrame:
     """The distinct introns: `chrom`, `start`, `end` (first and last base) and `strand`."""
-    # Sorting by one number is several times faster than by four names.
-    transcript = pl.struct("chrom", "strand", "gene", "transcript").hash()
-    ordered = exons.select("chrom", "start", "end", "strand", transcript=transcript).sort(
-        "transcript", "start"
+    # The work is done on numbers, and in slices: sorting a human annotation by its names takes 250 MB.
+    names = ["chrom", "strand", "gene", "transcript"]
+    changes = (pl.col(name).ne_missing(pl.col(name).shift()) for name in names)
+    opens = exons.select(pl.any_horizontal(changes)).to_series()
+    first = pl.col("run").first()
+    runs = (
+        exons.select(names)
+        .filter(opens)
+        .with_row_index("run")
+        .select(
+            "chrom", "strand", owner=first.over(pl.struct(names).hash()), side=first.over("chrom", "strand")
+        )
     )
-    return (
-        ordered.with_columns(start=pl.col("end").shift() + 1, end=pl.col("start") - 1)
-        .filter(pl.col("transcript") == pl.col("transcript").shift(), pl.col("start") <= pl.col("end"))
-        .drop("transcript")
-        .unique()
-        .sort("start", "end", "chrom", "strand")
-    )
+    owner, sides = runs["owner"].gather(opens.cum_sum() - 1).to_numpy(), runs["side"].to_numpy()
+    starts, ends = exons["start"].to_numpy(), exons["end"].to_numpy()
+    order = (owner.astype(np.int64) << 32 | starts).argsort(kind="stable")
+
+    def between(rows: np.ndarray) -> pl.DataFrame:
+        before, after = rows[:-1], rows[1:]
+        gap = (owner[before] == owner[after]) & (ends[before] + 1 < starts[after])
+        before, after = before[gap], after[gap]
+        return pl.DataFrame(
+            {"start": ends[before] + 1, "end": starts[after] - 1, "side": sides[owner[after]]}
+        )
+
+    slices = (order[start : start + SLICE_ROWS + 1] for start in range(0, len(order) + 1, SLICE_ROWS))
+    introns = distinct_rows(map(between, slices))
+    named = runs.select("chrom", "strand")[introns["side"]].hstack(introns)
+    return named.select("chrom", "start", "end", "strand")
+
+
+def distinct_rows(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Like `unique` of them all, in a quarter of the memory, as neighbouring transcripts share most exons."""
+
+    def distinct(table: pl.DataFrame) -> pl.DataFrame:
+        return table.filter(table.hash_rows().is_first_distinct())
+
+    return distinct(pl.concat(map(distinct, parts)))
 
 
 def require_same_assembly(junctions: pl.DataFrame, introns: pl.DataFrame, what: str) -> float:
@@ -33,7 +63,7 @@ def require_same_assembly(junctions: pl.DataFrame, introns: pl.DataFrame, what: 
     introns. Assemblies may agree on whole chromosomes, as dm3 and dm6 do, so each is judged alone.
     """
     place = ["chrom", "start", "end"]
-    known = introns.select(bare_chromosome(), "start", "end").unique().sort("start")
+    known = distinct_rows([introns.select(bare_chromosome(), "start", "end")]).sort("start")
     seen = junctions.filter(pl.col("unique") > 0).select(bare_chromosome(), "start", "end", reads="unique")
     if seen.is_empty() or known.is_empty():
         return 0.0
@@ -61,7 +91,7 @@ def require_same_assembly(junctions: pl.DataFrame, introns: pl.DataFrame, what: 
     )
     if wrong["len"].sum() > _LEAST_SHARE * chromosomes["len"].sum():
         raise InputError(
-            f"{what}: almost no junction read on {quoted(wrong['chrom'])} matches an annotated intron, so the "
-            f"annotation is of another assembly. {advice}"
+            f"{what}: almost no junction read on {quoted(wrong['chrom'])} matches an annotated intron, so "
+            f"the annotation is of another assembly. {advice}"
         )
     return matched / total

@@ -17,7 +17,7 @@ _SIZE = struct.Struct("<I")
 _LARGEST_BLOCK = 1 << 16
 _READ_BYTES = 2 << 20
 _BATCH_BYTES = 8 << 20
-_MOST_THREADS = 5  # more would only wait for the one thread that counts, and hold memory meanwhile
+_MOST_THREADS = 4  # more would only wait for the one thread that counts, and hold memory meanwhile
 
 
 class DamagedError(InputError):
@@ -62,11 +62,11 @@ def _inflate(batch: tuple[memoryview, int, int]) -> np.ndarray:
     content = np.empty(size, np.uint8)
     problem = f"a compressed block between bytes {offset:,} and {offset + len(data):,} fails its checks"
     try:
-        # The reader behind isal's `open`. Given the bytes, it copies nothing and takes the interpreter's lock once.
-        stream = isal_zlib._GzipReader(data)
+        # The reader behind isal's `open`, which given bytes needs no copy and takes the lock only once.
+        stream = isal_zlib._GzipReader(data)  # type: ignore[arg-type]
         # Reading past the end makes it verify the last block's checksum too.
         if stream.readinto(content.data) < size or stream.read(1):
             raise DamagedError(problem)
-    except (OSError, EOFError, isal_zlib.error) as error:
+    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise DamagedError(problem) from error
     return content

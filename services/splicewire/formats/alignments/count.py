@@ -38,7 +38,7 @@ def count_file(
     reference: Path | None = None,
     checksum: Future[str] | None = None,
 ) -> Counts:
-    """Count the junctions in a BAM, CRAM or SAM file, and with `exons` (EXON_COLUMNS) its genes and boundaries.
+    """Count the junctions in a BAM, CRAM or SAM file, and with `exons` its genes and boundaries.
 
     `reference` is the genome as FASTA. It serves only to read the strand of a junction from its motif.
     `checksum` is the file's, if the caller has started on it.
@@ -56,8 +56,11 @@ def count_file(
         references, introns, features = records.references, None, None
         if exons is not None:
             references = _named_as_annotated(path, references, exons)
-            introns = annotated_introns(exons)
+            # The exons are the largest thing in memory, so each part goes as soon as it has served.
+            exons = exons.drop("name")
+            introns, exons = annotated_introns(exons), exons.drop("transcript")
             features = FeatureCounter(exons, introns, references, options.boundary_overhang)
+            del exons
 
         def watched() -> Iterator[np.ndarray]:
             for rows in records:
@@ -115,7 +118,8 @@ def _refuse_transcriptome(path: Path, references: References, exons: pl.DataFram
         alike = found.filter(~found.is_in(exons["chrom"].unique().implode())).to_list()
     if 2 * len(alike) > len(names):
         raise InputError(
-            f"{path} is aligned to a transcriptome ({quoted(alike)}), where no read is spliced. {_GENOME_ADVICE}"
+            f"{path} is aligned to a transcriptome ({quoted(alike)}), where no read is spliced. "
+            + _GENOME_ADVICE
         )
 
 
@@ -132,8 +136,9 @@ def _named_as_annotated(path: Path, references: References, exons: pl.DataFrame)
     ]
     if set(renamed).isdisjoint(annotated["chrom"]):
         raise InputError(
-            f"{path} and the annotation share no chromosome: the reads are on {quoted(references.names)}, the "
-            f"genes on {quoted(annotated['chrom'])}. It is of another assembly, or names chromosomes otherwise."
+            f"{path} and the annotation share no chromosome: the reads are on {quoted(references.names)}, "
+            f"and the genes on {quoted(annotated['chrom'])}. It is of another assembly, or names its "
+            "chromosomes in another way."
         )
     return replace(references, names=renamed)
 
@@ -167,8 +172,8 @@ def _notes(summary: dict[str, Any], junctions: pl.DataFrame, options: CountOptio
         )
     if summary["without_mate"] > 0.01 * summary["counted"]["unique"]:
         yield f"The mates of {summary['without_mate']:,} records are missing. Each counts as a fragment."
-    if summary["left_out"]["beyond_reference"]:
-        yield f"{summary['left_out']['beyond_reference']:,} records reach past their reference's end, and are left out."
+    if beyond := summary["left_out"]["beyond_reference"]:
+        yield f"{beyond:,} records reach past their reference's end, and are left out."
     if junctions.is_empty():
         yield "No read is spliced."
     elif (junctions["strand"] == ".").all():

@@ -10,6 +10,7 @@ import polars as pl
 from splicewire.compiled import helper, kernel
 from splicewire.formats.alignments.mates import Fragments
 from splicewire.formats.alignments.records import BACKWARD, BLOCKS_SHIFT, END, INFO, MULTI, START, References
+from splicewire.model.assembly import SLICE_ROWS, distinct_rows
 from splicewire.model.counts import STRANDED_COLUMNS
 
 _NO_GENE, _SEVERAL_GENES, _FIRST_GENE = range(3)
@@ -21,8 +22,10 @@ class FeatureCounter:
         self, exons: pl.DataFrame, introns: pl.DataFrame, references: References, overhang: int
     ) -> None:
         self._references, self._introns, self._overhang = references, introns, overhang
-        self._genes = exons["gene"].unique().sort()
-        distinct = exons.select("chrom", "start", "end", "strand", "gene").unique()
+        distinct = distinct_rows(
+            exons.select("chrom", "start", "end", "strand", "gene").iter_slices(SLICE_ROWS)
+        )
+        self._genes = distinct["gene"].unique().sort()
         placed = _placed(distinct, references)
         starts, ends = placed["start"].to_numpy(), placed["end"].to_numpy()
         length = int(references.offsets[-1])
@@ -136,7 +139,7 @@ def _count(
     counts: np.ndarray,
     crossings: np.ndarray,
 ) -> None:
-    """`crossings` has, for each cut: fragments along the genome, those against it, and the last one's serial."""
+    """A cut's `crossings` are the fragments along the genome, those against it, and the last's serial."""
     for fragment in range(len(mates)):
         info = rows[mates[fragment, 0], INFO]
         if info & MULTI:

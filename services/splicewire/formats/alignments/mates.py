@@ -5,7 +5,7 @@ in a temporary file, sorted into piles by their key, and meet at the end, a few 
 """
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import pairwise
 from typing import IO, NamedTuple
 
@@ -29,7 +29,7 @@ class Fragments(NamedTuple):
     share_done: float | None  # of what has waited, once the file has been read
 
 
-def join_mates(blocks: Iterable[np.ndarray], by_name: bool) -> Iterator[Fragments]:
+def join_mates(blocks: Iterable[np.ndarray], by_name: bool) -> Generator[Fragments, None, None]:
     """Without `by_name`, multi-mapped records need not meet, and do not wait."""
     with tempfile.SpooledTemporaryFile(64 * BATCH_ROWS) as file:
         shelf, batch, count = _Shelf(file), [], 0

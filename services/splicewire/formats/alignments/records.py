@@ -41,7 +41,13 @@ _WITHOUT_NH = len(FATES)
 MOST_REFERENCES = 2_000_000
 MOST_RECORD_BYTES = 64 << 20
 _FIXED = 36  # bytes of a record up to its name
-_FAULTS = ("", "its fields do not fit its length", "its reference is not in the header", "its CIGAR is invalid", "its tags are invalid")  # fmt: skip
+_FAULTS = (
+    "",
+    "its fields do not fit its length",
+    "its reference is not in the header",
+    "its CIGAR is invalid",
+    "its tags are invalid",
+)
 _BAD_LENGTH, _BAD_REFERENCE, _BAD_CIGAR, _BAD_TAGS = range(1, 5)
 _A, _B, _H, _Z, _PLUS_SIGN, _MINUS_SIGN, _SLASH = b"ABHZ+-/"
 _NH, _XS, _TS = struct.unpack("<3H", b"NHXSts")
@@ -156,7 +162,7 @@ def _decode(
     rows: np.ndarray,
     tally: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Decode the whole records at the start of `data`. Returns the bytes used, the rows made and any fault."""
+    """Decode the whole records at the start of `data`. Returns bytes used, rows made and any fault."""
     place = count = 0
     while place + _FIXED <= len(data):
         end = place + 4 + (words[place] & 0xFFFFFFFF)
@@ -253,7 +259,7 @@ def _read_tags(
             return -1, 0
         tag, kind, value = (words[place - 4] >> 32) & 0xFFFF, data[place + 2], place + 3
         place = value + _TAG_BYTES[kind]
-        if kind == _Z or kind == _H:
+        if kind in (_Z, _H):
             while place < end and data[place]:
                 place += 1
             place += 1
@@ -264,11 +270,7 @@ def _read_tags(
         if tag == _NH and _IS_INTEGER[kind]:
             bits = 8 * (place - value)
             hits = (words[place - 8] >> (64 - bits)) & ((1 << bits) - 1)
-        elif (
-            kind == _A
-            and (tag == _XS or tag == _TS)
-            and (data[value] == _PLUS_SIGN or data[value] == _MINUS_SIGN)
-        ):
+        elif kind == _A and tag in (_XS, _TS) and data[value] in (_PLUS_SIGN, _MINUS_SIGN):
             flipped = tag == _TS and flag & 0x10 != 0  # minimap2 gives the strand relative to the read
             strand = PLUS if (data[value] == _PLUS_SIGN) != flipped else MINUS
     return hits, strand
@@ -279,7 +281,7 @@ def _name_hash(data: np.ndarray, words: np.ndarray, start: int, end: int) -> int
     """64 bits, mixed eight bytes at a time. Mates' "/1" and "/2" are no part of the name."""
     if end - start > 2 and data[end - 2] == _SLASH and 0x31 <= data[end - 1] <= 0x32:
         end -= 2
-    state = _mixed(np.int64(end - start))
+    state = (end - start) << 56
     while end - start > 8:
         state = _mixed(state ^ words[start])
         start += 8

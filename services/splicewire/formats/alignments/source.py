@@ -58,8 +58,8 @@ def _converted(stream: BufferedReader, kind: str, threads: int) -> Generator[np.
     words = ["-u", "--no-PG", f"-@{threads - 1}", *(_CRAM_FIELDS if kind == "CRAM" else ())]
     reading, writing = os.pipe()
     with (
-        open(reading, "rb") as output,
-        open(writing, "wb") as our_copy,
+        os.fdopen(reading, "rb") as output,
+        os.fdopen(writing, "wb") as our_copy,
         tempfile.TemporaryDirectory() as empty,
         tempfile.TemporaryFile() as log,
         subprocess.Popen(
@@ -82,7 +82,7 @@ def _converted(stream: BufferedReader, kind: str, threads: int) -> Generator[np.
 
 
 def _format(path: Path, head: bytes) -> str:
-    """Only what looks like SAM or CRAM goes to htslib, which would follow the addresses in some other formats."""
+    """Only what looks like SAM or CRAM goes to htslib, which follows addresses in some other formats."""
     if not head:
         raise InputError(f"{path} is empty, so it has no usable reads.")
     if head.startswith(b"CRAM"):
