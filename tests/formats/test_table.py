@@ -21,6 +21,7 @@ SAVED = {
     "compressed": gzip.compress(CLEAN.encode()),
     "commas": CLEAN.replace("\t", ",").encode(),
     "decimal commas": CLEAN.replace("\t", ";").replace(".", ",").encode(),
+    "both marks": CLEAN.replace("0.5", "0,5").encode(),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "byte order mark": CLEAN.encode("utf-8-sig"),
@@ -93,7 +94,7 @@ def test_numeric_labels_stay_text_in_any_column(read):
         ('g\ta\tb\nx\t1\t2\n"y\t1\t2\nz\t1\t2\n', "line 3: a quotation mark is never closed"),
         ("g\ta\tb\nx\t1,234\t2\n", "decimal comma or a thousands separator"),
         ("g;a;b\n" + "x;1.234;847\n" * 8, "decimal point or a thousands separator"),
-        ("g\ta\tb\nx\t0,5\t0.5\n", "other cells have a point"),
+        ("g\ta\tb\nx\t0,5\t0.5\ny\t1,234\t1\n", "other cells have a point"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (b"BAM\1\0\0\0\xff\x81", "text"),
     ],
@@ -150,3 +151,8 @@ def test_extension_does_not_matter(tmp_path, name, compress):
 def test_damaged_zstandard(read):
     with pytest.raises(InputError, match="damaged"):
         read(b"\x28\xb5\x2f\xfd" + b"damage" * 5)
+
+
+def test_grouped_thousands_beside_symbols(read):
+    with pytest.raises(InputError, match="thousands separator"):
+        read("id;symbol;a;b\n" + "x;A;1.234;847\n" * 8, floats=True).numbers([2, 3])

@@ -58,6 +58,10 @@ def _with_decimal_points(cells: pl.Series, text: pl.Series) -> pl.Series:
 
     decimal_comma, decimal_point = cannot_group(",", "."), cannot_group(".", ",")
     if decimal_comma.any() and decimal_point.any():
+        if (decimal_comma ^ decimal_point).equals(
+            text.str.contains(r"[.,]\d")
+        ):  # each cell is clear by itself
+            return text.str.replace(",", ".", literal=True)
         raise UnreadableNumberError(
             cells, decimal_comma, "has a decimal comma, but other cells have a point."
         )

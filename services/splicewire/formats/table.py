@@ -210,10 +210,11 @@ def _plain_columns(
     """The columns after the second that open with plain numbers, and whose names do not make them labels."""
     width, labels = len(body[0][1]), set(map(header_key, known))
     rows = [row for _, row in body[: 20 if width < 1000 else 3] if len(row) == width]
-    sample = [cell for row in rows for cell in row[1:100]]
-    if points_may_group(sample) or any("," in cell and looks_numeric([cell]) for cell in sample):
-        return [False] * width
     names = [""] * (width - len(names)) + names
+    measured = [place for place in range(1, min(width, 100)) if header_key(names[place]) not in labels]
+    sample = [row[place] for row in rows for place in measured if looks_numeric([row[place]])]
+    if points_may_group(sample) or any("," in cell for cell in sample):
+        return [False] * width  # the cells must decide together what their marks mean
     return [
         place > 1 and header_key(names[place]) not in labels and all(map(_PLAIN_NUMBER.fullmatch, column))
         for place, column in enumerate(zip(*rows, strict=True))
