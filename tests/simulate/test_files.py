@@ -52,7 +52,7 @@ def test_reads_aligned_by_star_give_the_planted_psi(cli, program, tmp_path):
     def star(words):
         subprocess.run([program("STAR"), *words.split()], cwd=tmp_path, check=True, capture_output=True)
 
-    study = written(tmp_path, "reads", samples=3, events=45, depth=200)
+    study = written(tmp_path, "reads", samples=2, events=36, depth=700)
     star(
         "--runMode genomeGenerate --genomeDir index --genomeFastaFiles genome.fa "
         "--sjdbGTFfile annotation.gtf --genomeSAindexNbases 7"

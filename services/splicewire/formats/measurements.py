@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -247,10 +247,9 @@ class _CountReader:
             if lane.declared not in ("auto", kind):
                 remark = f"the sheet declares {lane.declared}, but the reads are {kind}, and were counted so."
                 self._remark(sample, remark)
-        if all(counts.boundaries is not None for counts in lanes):
-            self._boundaries[sample] = np.sum(
-                [counts.boundaries for counts in lanes], axis=0, dtype=np.uint32
-            )
+        across = [counts.boundaries for counts in lanes if counts.boundaries is not None]
+        if len(across) == len(lanes):
+            self._boundaries[sample] = reduce(np.add, across)
         kinds = {counts.strandedness.kind for counts in counted}
         shares = [one for counts in counted if (one := counts.strandedness.forward_share) is not None]
         return {
@@ -304,9 +303,10 @@ def _read_arrays(
     checksums, notes = Checksums(), []
     for sample, arrays in found.items():
         _record(checksums, sample, arrays)
-    if not (shared := ~np.isnan(values).any(axis=1)).all():
-        notes.append(f"{(~shared).sum():,} probes that some arrays lack are left out.")
-        layout, values = layout.filter(shared), values[shared]
+    shared = np.flatnonzero(~np.isnan(values.sum(axis=1)))
+    if lacking := layout.height - len(shared):
+        notes.append(f"{lacking:,} probes that some arrays lack are left out.")
+        layout, values = layout[shared], values[shared]
     measurements = Measurements(
         exons,
         probes=Matrix(

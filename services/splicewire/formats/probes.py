@@ -1,55 +1,64 @@
 """Tiling-array signals, as .sgr, bedGraph or wiggle."""
 
-import hashlib
 from pathlib import Path
 
 import polars as pl
 
 from splicewire.errors import InputError
-from splicewire.formats.text import read_bytes
+from splicewire.formats.sample_counts import RowFile
 
 _WORD = pl.col("words").list
+_PLACE = ("chrom", "start", "end")
 
 
 def read_probes(path: Path) -> tuple[pl.DataFrame, str]:
-    """`chrom`, `start`, `end` (1-based) and `signal`, in the order of the genome; and the file's checksum."""
-    data = read_bytes(path)
-    text = (
-        pl.Series("text", [data.decode("utf-8-sig", "replace")]).str.split("\n").explode().str.strip_chars()
+    """`chrom`, `start`, `end` (1-based) and `signal`, once for each probe; and the file's checksum."""
+    file = RowFile(path)
+    if not file.data:
+        raise InputError(f"{path} holds no probe.")
+    words = b" ".join(file.first).split()
+    width = len(words)
+    if words[:1] in ([b"variableStep"], [b"fixedStep"]):
+        probes = _wiggle(_lines(file))
+    elif width in (3, 4):
+        probes = _columns(file, width).with_columns(pl.col("start") + (width == 4))  # bedGraph is 0-based
+    else:
+        raise InputError(f"{path} is not a file of probe signals. Give .sgr, bedGraph or wiggle.")
+    sound = (pl.col("start") <= pl.col("end")) & pl.col("signal").is_finite() & pl.col("chrom").is_not_null()
+    file.refuse(probes, ~sound.fill_null(False), "a probe needs a chromosome, a position and a signal")
+    probes = probes.select(*_PLACE, "signal")
+    opens = (pl.col("chrom") != pl.col("chrom").shift()).fill_null(True)
+    in_order = (opens | (pl.col("start").diff() > 0)).all() & pl.col("chrom").filter(opens).is_unique().all()
+    if not probes.select(in_order).item():  # so a probe may be spotted twice
+        probes = probes.sort(pl.all()).group_by(_PLACE, maintain_order=True).mean()
+    return probes, file.checksum
+
+
+def _columns(file: RowFile, width: int) -> pl.DataFrame:
+    if not any(mark in file.data for mark in (b" ", b"#")):  # as usual, and five times faster
+        ends = {"end": (2, pl.Int64)} if width == 4 else {}
+        probes = file.read(
+            {"chrom": (0, pl.String), "start": (1, pl.Int64), **ends, "signal": (width - 1, pl.Float32)}
+        )
+        return probes if ends else probes.with_columns(end="start")
+    signal = pl.when(_WORD.len() == width).then(_signal())
+    return _lines(file).select(
+        "line", chrom=_WORD.first(), start=_number(1), end=_number(width - 2), signal=signal
     )
-    lines = (
-        text.to_frame()
-        .with_row_index("line", 1)
+
+
+def _lines(file: RowFile) -> pl.DataFrame:
+    """Each line of data as `text` and as `words`."""
+    return (
+        pl.Series("text", [file.data.decode(errors="replace")])
+        .str.split("\n")
+        .explode()
+        .str.strip_chars()
+        .to_frame()
+        .with_row_index("line", file.skipped + 1)
         .filter(~pl.col("text").str.contains(r"^(?:$|#|track\b|browser\b)"))
         .with_columns(words=pl.col("text").str.replace_all(r" [ \t]*|\t[ \t]+", "\t").str.split("\t"))
     )
-    if lines.is_empty():
-        raise InputError(f"{path} holds no probe.")
-    first = lines["words"][0]
-    if first[0] in ("variableStep", "fixedStep"):
-        probes = _wiggle(lines)
-    elif len(first) in (3, 4):
-        start = _number(1) + (len(first) == 4)  # bedGraph is 0-based
-        probes = lines.select(
-            "line",
-            chrom=_WORD.first(),
-            start=start,
-            end=_number(len(first) - 2),
-            signal=pl.when(_WORD.len() == len(first)).then(_signal()),
-        )
-    else:
-        raise InputError(f"{path} is not a file of probe signals. Give .sgr, bedGraph or wiggle.")
-    sound = pl.col("start").is_between(0, pl.col("end")) & pl.col("signal").is_finite()
-    wrong = probes.filter(~(sound & pl.col("chrom").is_not_null()).fill_null(False))
-    if wrong.height:
-        raise InputError(
-            f"{path}, line {wrong['line'][0]}: a probe needs a chromosome, a position and a signal."
-        )
-    place = ("chrom", "start", "end")
-    probes = probes.drop("line").sort(*place, "signal")
-    if probes.select(pl.struct(place).rle_id().max() + 1 < pl.len()).item():  # a probe that is spotted twice
-        probes = probes.group_by(place, maintain_order=True).mean()
-    return probes, "sha256:" + hashlib.sha256(data).hexdigest()
 
 
 def _number(place: int) -> pl.Expr:

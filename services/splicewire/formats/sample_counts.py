@@ -39,6 +39,8 @@ class RowFile:
 
     def read(self, columns: Mapping[str, tuple[int, Any]], *, header: bool = False) -> pl.DataFrame:
         """The columns, given by position and type. None may be empty, and no integer negative."""
+        if max(place for place, _ in columns.values()) >= len(self.first):
+            raise InputError(f"{self.path} must have its columns separated by tabs.")
         schema = {f"unused{place}": pl.String for place in range(len(self.first))}
         named = {place: (name, kind) for name, (place, kind) in columns.items()}
         schema = dict(named.get(place, item) for place, item in enumerate(schema.items()))
@@ -50,7 +52,7 @@ class RowFile:
                 skip_lines=int(header),
                 schema=schema,
                 columns=sorted(named),
-                quote_char='"' if header else None,
+                quote_char=None,
                 ignore_errors=True,
                 truncate_ragged_lines=True,
                 raise_if_empty=False,

@@ -62,7 +62,7 @@ def _spans(graph: SpliceGraph) -> pl.DataFrame:
 def _pairs(left: pl.DataFrame, right: pl.DataFrame, *keys: str) -> pl.DataFrame:
     """An inner join, refused before it is made if it would not fit in memory."""
     sizes = left.group_by(keys).len().join(right.group_by(keys).len(), on=keys)
-    _require_few((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum())
+    _require_few(int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
     return left.join(right, on=keys)
 
 

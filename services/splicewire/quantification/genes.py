@@ -75,4 +75,4 @@ class GenePool:
             "as separate genes. Give the alignments in the sheet's `bam` column to count them."
         )
         split = pl.concat([merged["transcript"], merged["gene"]]).implode()
-        return resolved.set(resolved.is_in(split), None)  # type: ignore[arg-type]
+        return resolved.set(resolved.is_in(split), None)

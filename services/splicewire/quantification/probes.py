@@ -72,12 +72,9 @@ def measure_probes(
             f"The probes are on {quoted(places['chrom'].unique().sort())}, "
             f"and the annotation has {quoted(exons['chrom'].unique().sort())}. Are they of one assembly?"
         )
-    outside = np.setdiff1d(places["row"].to_numpy(), covered["row"].to_numpy())
-    background, floor = (
-        np.array([np.quantile(column[outside], [0.5, 0.95]) for column in signals.T]).T
-        if len(outside) >= _BACKGROUND_PROBES
-        else np.zeros((2, len(samples)))
-    )
+    outside = reliable.copy()
+    outside[covered["row"].to_numpy()] = False
+    background, floor = _background(signals, outside)
     if options.preset == "paper":
         background = np.zeros(len(samples))
     else:
@@ -94,13 +91,23 @@ def measure_probes(
     host = gene_signal[
         events.join(genes, left_on="gene_id", right_on="gene", maintain_order="left")["region"]
     ]
-    ratio = exon_signal / np.where(host > np.maximum(floor, background), host - background, np.nan)
+    ratio = exon_signal / np.where(host > np.maximum(floor, 0), host - background, np.nan)
     if options.preset != "paper":
         ratio /= _full_inclusion(ratio)
     psi = Matrix(ratio.clip(0, 1).astype(np.float32), tuple(events["event"]), samples, tuple(events["gene"]))
     measured = ~np.isnan(gene_signal[:, 0])
     levels = np.maximum(gene_signal[measured] - background, 0).astype(np.float32)
     return events, psi, Matrix(levels, tuple(genes["gene"].filter(measured)), samples), int((~reliable).sum())
+
+
+def _background(signals: np.ndarray, outside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's median outside exons, and the signal two robust standard deviations above it."""
+    if outside.sum() < _BACKGROUND_PROBES:
+        return np.zeros(signals.shape[1]), np.zeros(signals.shape[1])
+    lower, median, upper = np.array(
+        [np.quantile(column[outside], [0.25, 0.5, 0.75]) for column in signals.T]
+    ).T
+    return median, median + 1.5 * (upper - lower)
 
 
 def _full_inclusion(ratio: np.ndarray) -> np.ndarray:
@@ -120,7 +127,7 @@ def _probes_in(regions: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
         "centre", "row"
     )
     starts, ends = regions.select(start=offset + pl.col("start"), end=offset + pl.col("end") + 1).to_numpy().T
-    region, probe = ranges(*(np.searchsorted(centres["centre"].to_numpy(), side) for side in (starts, ends)))
+    region, probe = ranges(*np.searchsorted(centres["centre"].to_numpy(), [starts, ends]))
     return regions[region].with_columns(centres["row"].gather(probe))
 
 

@@ -89,7 +89,7 @@ def _from_reads(
     usable = observed.filter("supported", pl.col("chrom").is_in(exons["chrom"].unique().implode()))
     graph = build_graph(exons, usable if options.novel else None)
     across = measurements.boundaries
-    boundaries = across and PlacedCounts(across, parse_places(across.rows, exons, "boundary counts"))
+    boundaries = PlacedCounts(across, parse_places(across.rows, exons, "boundary counts")) if across else None
     events = find_events(graph, names, options.retained_introns if boundaries else None)
     quality, expression, notes = pl.DataFrame({"sample": samples}), None, []
     if measurements.genes is None:
@@ -116,9 +116,7 @@ def _from_reads(
 
 
 def _require_reads(counts: Matrix, what: str) -> None:
-    if empty := [
-        name for name, seen in zip(counts.columns, counts.values.any(axis=0), strict=True) if not seen
-    ]:
+    if empty := [counts.columns[place] for place in np.flatnonzero(~counts.values.any(axis=0))]:
         raise InputError(f"Sample {quoted(sorted(empty))} has no usable reads: every {what} count is zero.")
 
 

@@ -73,8 +73,8 @@ def build_genome(genes: dict[str, str | None], random: np.random.Generator) -> G
             ]
         pieces.setdefault(chrom, []).append(bases if strand == "+" else reverse_complement(bases))
         offset += len(bases)
-    exons = pl.DataFrame(rows, {**EXON_COLUMNS, "form": pl.Int64}, orient="row")
-    return Genome({chrom: np.concatenate(parts) for chrom, parts in pieces.items()}, exons)
+    table = pl.DataFrame(rows, {**EXON_COLUMNS, "form": pl.Int64}, orient="row")
+    return Genome({chrom: np.concatenate(parts) for chrom, parts in pieces.items()}, table)
 
 
 def _gene(structure: str, random: np.random.Generator) -> tuple[np.ndarray, list[np.ndarray]]:
