@@ -1,11 +1,10 @@
 """`splicewire targets`: the direct targets of one protein."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from splicewire.cli.arguments import add_file, add_options, add_output, add_server, options_from
-from splicewire.cli.graph import add_gene_sets, files_by_role, gene_set_files
+from splicewire.cli.graph import add_gene_sets, gene_set_files
 from splicewire.cli.job import start
 from splicewire.errors import OptionError
 from splicewire.options.base import flag
@@ -83,9 +82,7 @@ def run(arguments: argparse.Namespace) -> None:
         summary = result.summary
         summary["notes"] = notes + summary["notes"]
         summary["control"] = arguments.control
-        inputs: dict[str, Path | str | None] = dict(gene_set_files(arguments))
-        for name in _SMALL_INPUTS:
-            inputs |= files_by_role(arguments, name)
+        inputs = {name: getattr(arguments, name) for name in _SMALL_INPUTS} | gene_set_files(arguments)
         # A checksum of a whole genome or track would take longer than the run.
         for name in ("genome", "conservation", "accessibility"):
             inputs[name] = (path := getattr(arguments, name)) and f"size:{path.stat().st_size}:{path.name}"

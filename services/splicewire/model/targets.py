@@ -18,7 +18,7 @@ MAX_SOURCES = 50
 
 PLACE_COLUMNS = {"chrom": pl.String, "start": pl.Int64, "end": pl.Int64, "strand": pl.String}
 MODEL_COLUMNS = {"part": pl.String, "name": pl.String, "state": pl.String, "value": pl.Float64}
-_SITE_DETAILS = {"word": pl.String, "conservation": pl.Float64, "unpaired": pl.Float64}
+_SITE_DETAILS = {"word": pl.String, "context": pl.Float64, "conservation": pl.Float64, "unpaired": pl.Float64}
 
 # For each table of the evidence: the columns that must be filled, and those that may be null or absent.
 _SCHEMAS: dict[str, tuple[Schema, Schema]] = {
@@ -56,7 +56,7 @@ class TargetEvidence:
             optionally its standard `error`, `control_reads` and `depleted_reads`.
         clip: the tags or peaks of each `experiment`, with a `height` if they have one.
         sites: the motif's matches around the events, optionally with the `word` that matched, its
-            `conservation`, and the probability that it is `unpaired`.
+            `context`, its `conservation`, and the probability that it is `unpaired`.
         scores: ready-made `motif` and `clip` scores for each `event` and `region`.
         signatures: whether each `signature`, such as splicing in another species, is `present` for an `event`.
         known: validated targets, by `event` or by place, with a `direction` (inclusion, exclusion) if known.

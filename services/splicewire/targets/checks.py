@@ -15,11 +15,17 @@ from splicewire.options.targets import TargetsOptions
 from splicewire.targets.clip import Clusters
 from splicewire.targets.network import EXCLUSION, INCLUSION
 from splicewire.targets.observations import Observations, Regional, groups
-from splicewire.targets.regions import DOWNSTREAM, EXON, UPSTREAM, merged, on_other_strand, touching
+from splicewire.targets.regions import merged, on_other_strand, touching
 
-# Proteins that include an exon from the intron after it, and exclude it from the intron before.
-_POSITIONAL = re.compile(r"(RBFOX|FOX-?|NOVA|MBNL|PTBP?|ESRP)[123]?|QKI?|A2BP1|RBM9", re.IGNORECASE)
-_POSITIONAL_MOTIFS = ("YCAY", "UGCAUG", "GCAUG", "YGCY", "ACUAAY")
+# Well-known maps, by a protein's name or motif: what binding before, in and after an exon does to it.
+_MAPS = {
+    r"(RBFOX|FOX-?|NOVA|MBNL|ESRP)[123]?|QKI?|A2BP1|RBM9|YCAY|U?GCAUG|YGCY|ACUAAY": (-1, -0.5, 1),
+    r"PTBP?[12]?": (-1, -1, 0.5),
+    r"HNRNPC|MATR3": (-1, -1, 0),
+    r"TIA1|TIAL1": (0, 0, 1),
+    r"SRSF[13]|TRA2[AB]": (0, 1, 0),
+}
+_USUAL_MAP = (-1, 0, 1)
 _BIN, _BINS, _ANCHORS = 600, 400, 4000
 _SWAP = "Is --control the wrong group?"
 
@@ -61,7 +67,7 @@ def peak_findings(evidence: TargetEvidence, seen: Observations, regional: Region
         around = np.median(counts[max(top - 10, 0) : top + 11])
         if own < 0.25 * (own + other) and binomial_tail(own, own + other) < 1e-4:
             yield Finding(
-                f"The peaks of {name} lie on the opposite strand in {other:,} of {own + other:,} genes' stretches. "
+                f"The peaks of {name} lie on the opposite strand in {other:,} of {own + other:,} places. "
                 "Their strands seem reversed, as when the wrong mate is used.",
                 True,
             )
@@ -73,15 +79,15 @@ def peak_findings(evidence: TargetEvidence, seen: Observations, regional: Region
                 f"and not at them. {advice}",
                 True,
             )
-        elif own < 0.75 * (own + other) and binomial_tail(own, own + other, 0.88) < 0.002:
+        elif own < 0.8 * (own + other) and binomial_tail(own, own + other, 0.93) < 0.001:
             yield Finding(
                 f"The peaks of {name} favour the gene's strand at only {own:,} of {own + other:,} places, and "
                 f"neither gather at the events nor go with their changes. {advice}",
                 True,
             )
-        elif not np.nansum(scores) and not (own > 5 and own > 4 * other):
+        elif not np.nansum(scores) and binomial_tail(other, own + other) > 0.1:
             yield Finding(f"No peak of {name} lies near any event. {advice}", True)
-        else:
+        elif binomial_tail(own, own + other, 0.96) < 0.01 or binomial_tail(other, own + other) > 0.1:
             yield Finding(
                 f"The peaks of {name} neither gather at the events nor go with their changes. {advice}", False
             )
@@ -159,26 +165,23 @@ def map_findings(
         binding: regions x events, the probability of binding given motifs and CLIP alone.
         expected: by region, above 0 where binding should include the exon, and below 0 where it should exclude.
     """
-    if expected is not None:
-        whose = "the model's map"
-    elif _POSITIONAL.fullmatch(options.regulator or "") or options.motif in _POSITIONAL_MOTIFS:
-        whose = f"the known map of {options.regulator or options.motif}"
-    else:
-        whose = "the map of most position-dependent factors (RBFOX, NOVA, PTBP1, MBNL)"
+    whose, least = "the model's map", 2.5
+    for name, (pattern, known) in itertools.product((options.regulator, options.motif), _MAPS.items()):
+        if expected is None and re.fullmatch(pattern, name or "", re.IGNORECASE):
+            whose, expected = f"the known map of {name}", np.array(known)
     if expected is None:
-        expected = np.zeros(3)
-        expected[[UPSTREAM, EXON, DOWNSTREAM]] = -1, -0.5, 1
+        whose, least = "the usual map (inclusion from the intron after, exclusion from the one before)", 3
+        expected = np.array(_USUAL_MAP)
     kept = (seen.events["type"] == "cassette").to_numpy() & seen.responses.measured
-    kept &= seen.responses.log_odds() > 0
-    weights, signs = seen.weights[kept], np.sign(seen.responses.mean_change()[kept])
-    predicted = expected @ binding[:3, kept]
-    if weights.sum() < 10 or not predicted.std():
+    if not kept.any():
         return
-    spread = np.cov(predicted, signs, aweights=weights)
-    if spread[0, 1] * math.sqrt(weights.sum()) < -2.5 * math.sqrt(spread[0, 0] * spread[1, 1]):
+    sure = 0.5 + 0.5 * np.tanh(seen.responses.log_odds()[kept] / 2)
+    changes = sure * seen.responses.mean_change()[kept].clip(-0.25, 0.25)
+    predicted = expected @ binding[:3, kept]
+    terms = seen.weights[kept] * (predicted - predicted.mean()) * (changes - changes.mean())
+    if terms.sum() < -least * math.sqrt((terms**2 / seen.weights[kept]).sum()) - 1e-9:
         yield Finding(
-            f"Bound exons change against {whose}, so inclusion and exclusion may be swapped throughout. {_SWAP}",
-            False,
+            f"Bound exons change against {whose}, so inclusion and exclusion may be swapped. {_SWAP}", False
         )
 
 

@@ -63,10 +63,7 @@ def find_targets(
         parameters, trial.reach, trial.edges, seen.checksums, tuple(seen.signatures),
         options.motif if motif_model else None, motif_model,
     )  # fmt: skip
-    blind = replace(
-        trial.cases, features=np.full(len(trial.cases.features), np.nan), classes=trial.cases.classes[:0]
-    )
-    gain = trial.fit.score - _fit(seen, blind, seen.weights, lambda: progress("Fitting the network", 1)).score
+    gain = _binding_gain(seen, trial, options.seed, partial(progress, "Fitting the network", 1))
     _report(checks.genome_findings(evidence, bool(trial.edges), gain), options, notes)
     binding = profile_odds(trial.cases, parameters)[0][trial.cases.profiles]
     expected = saved.parameters.maps["cassette"][[1, 2, 4]] @ [1, -1, 0] if saved else None
@@ -147,6 +144,14 @@ def _best_trial(
         tick = partial(progress, "Fitting the network", number / len(candidates))
         trials.append(_Trial(reach, regional, edges, cases, _fit(seen, cases, seen.weights, tick, fixed)))
     return max(trials, key=lambda trial: trial.fit.score + _CLEAR_GAIN * (trial is trials[0]))
+
+
+def _binding_gain(seen: Observations, trial: _Trial, seed: int, tick: Callable[[], None]) -> float:
+    """The log-likelihood that is lost when events of one type exchange their motifs and CLIP at random."""
+    cases = trial.cases
+    order = np.lexsort((np.random.default_rng(seed).random(len(cases.kinds)), cases.kinds))
+    shuffled = replace(cases, profiles=cases.profiles[:, order])
+    return trial.fit.score - _fit(seen, shuffled, seen.weights, tick).score
 
 
 def _held_out(seen: Observations, cases: Cases, folds: np.ndarray | None, progress: Progress) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Motif sites, and a hidden Markov model that finds and scores their clusters.
 
 The observations are the sites in order along a strand. Each emits its distance from the one before, the
-word that matched, and its conservation and accessibility where known. The states are background and cluster.
+word that matched, how much its flanks resemble the motif, and its conservation and accessibility where known. The states are background and cluster.
 """
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -16,11 +17,14 @@ from splicewire.options.targets import IUPAC
 from splicewire.targets.regions import Pieces
 
 LONGEST_GAP, FEWEST_SITES = 30, 3
-DETAILS = ("conservation", "unpaired")
+DETAILS = ("context", "conservation", "unpaired")
 GAP_EDGES = np.array([1, 2, 3, 4, 6, 9, 14, 21, LONGEST_GAP])
 _DETAIL_RANKS = (0.25, 0.5, 0.75, 0.9)
-_DETAIL_TILT = np.array([0.6, 0.8, 1.0, 1.5, 2.0])  # untrained, conserved and unpaired sites count for more
+_DETAIL_TILT = np.array([0.6, 0.8, 1.0, 1.5, 2.0])  # untrained, higher values count for more
 _BOUND_SPACING, _LONE_SPACING = 10, 100  # untrained, the distance between bound sites in and out of clusters
+_LONE_ODDS = -3  # the log odds that a site outside any cluster is bound
+_FLANK = 20
+_AS_RNA = {"+": bytes.maketrans(b"T", b"U"), "-": bytes.maketrans(b"ACGTU", b"UGCAA")}
 _PRIOR_SITES = 20
 _MOST_WORDS = 64
 _FOLDED_WINDOW = 80
@@ -33,32 +37,40 @@ def find_sites(windows: pl.DataFrame, sequences: Sequence[str], motif: str) -> p
         windows: `chrom`, `start` and `strand` of each sequence.
         sequences: the bases of the plus strand, whichever the window's own strand is.
     """
-    text = np.frombuffer("\n".join(sequences).upper().encode("ascii", "replace"), np.uint8)
-    lengths = np.array([len(sequence) + 1 for sequence in sequences], int)
-    offsets = np.cumsum(lengths) - lengths
-    found = []
-    for strand, bases in [("+", b"ACGUU"), ("-", b"UGCAA")]:
-        read = np.zeros(256, np.uint8)
-        read[list(b"ACGTU")] = list(bases)
-        steps = np.arange(len(motif))[:: 1 if strand == "+" else -1]
-        allowed = [np.isin(read, list(IUPAC[letter].replace("T", "U").encode())) for letter in motif]
-        hits = np.flatnonzero(allowed[0][text[steps[0] :]])
-        hits = hits[hits + len(motif) <= len(text)]
-        for step, table in zip(steps[1:], allowed[1:], strict=True):
-            hits = hits[table[text[hits + step]]]
-        window = np.searchsorted(offsets, hits, "right") - 1
-        own = (windows["strand"].to_numpy() == strand)[window]
-        hits, window = hits[own], window[own]
-        words = read[text[hits[:, None] + steps]].view(f"S{len(motif)}").ravel()
-        start = pl.col("start") + pl.Series(hits - offsets[window])
-        found.append(
-            windows.select("chrom", "start", "strand")[window].with_columns(
-                start=start,
-                end=start + len(motif) - 1,
-                word=pl.Series(words, dtype=pl.Binary).cast(pl.String),
-            )
-        )
-    return pl.concat(found)
+    return pl.concat(_sites_on(strand, windows, sequences, motif) for strand in "+-")
+
+
+def _sites_on(strand: str, windows: pl.DataFrame, sequences: Sequence[str], motif: str) -> pl.DataFrame:
+    rows = np.flatnonzero(windows["strand"].to_numpy() == strand)
+    lengths = np.array([len(sequences[row]) + _FLANK for row in rows], int)
+    offsets = _FLANK + np.cumsum(lengths) - lengths
+    joined = (" " * _FLANK).join(["", *(sequences[row] for row in rows), ""]).upper()
+    bases = np.frombuffer(joined.encode("ascii", "replace").translate(_AS_RNA[strand]), np.uint8)
+    order = 1 if strand == "+" else -1  # the minus strand is complemented, and read backwards
+    allowed = [
+        np.isin(np.arange(256), list(IUPAC[letter].replace("T", "U").encode())) for letter in motif[::order]
+    ]
+    hits = np.flatnonzero(allowed[0][bases])
+    for step, table in enumerate(allowed[1:], 1):
+        hits = hits[table[bases[hits + step]]]
+    words = bases[hits[:, None] + np.arange(len(motif))[::order]].view(f"S{len(motif)}").ravel()
+
+    # The share of the flanks' pairs of bases that the motif also has.
+    pairs = np.any([np.outer(one, other) for one, other in itertools.pairwise(allowed)], axis=0).ravel()
+    before = np.arange(-_FLANK, 0)
+    places = hits[:, None] + np.concatenate([before, before + _FLANK + len(motif) - 1])
+    first, second = bases[places], bases[places + 1]
+    read = ((first != ord(" ")) & (second != ord(" "))).sum(axis=1)
+    context = pairs[first.astype(np.uint16) << 8 | second].sum(axis=1) / np.maximum(read, 1)
+
+    window = np.searchsorted(offsets, hits, "right") - 1
+    start = pl.col("start") + pl.Series(hits - offsets[window])
+    return windows.select("chrom", "start", "strand")[rows[window]].with_columns(
+        start=start,
+        end=start + len(motif) - 1,
+        word=pl.Series(words, dtype=pl.Binary).cast(pl.String),
+        context=context,
+    )
 
 
 def unpaired_shares(
@@ -76,10 +88,8 @@ def unpaired_shares(
         own = np.flatnonzero((starts >= start) & (ends < start + len(bases)) & (strands == strand))
         if len(own):
             step = 1 if strand == "+" else -1
-            bases = (
-                bases.upper() if step == 1 else bases.upper().translate(str.maketrans("ACGTU", "TGCAA"))[::-1]
-            )
-            unpaired = np.array(RNA.pfl_fold_up(bases, 1, _FOLDED_WINDOW, _FOLDED_WINDOW // 2))[1:, 1][::step]
+            rna = bases.upper().encode("ascii", "replace").translate(_AS_RNA[strand]).decode()[::step]
+            unpaired = np.array(RNA.pfl_fold_up(rna, 1, _FOLDED_WINDOW, _FOLDED_WINDOW // 2))[1:, 1][::step]
             running = np.cumsum(np.append(0, unpaired))
             shares[own] = (running[ends[own] - start + 1] - running[starts[own] - start]) / (
                 ends - starts + 1
@@ -189,8 +199,9 @@ def site_scores(sites: pl.DataFrame, model: MotifModel) -> np.ndarray:
     continues = viterbi(alone, linked, transitions)
     group = np.cumsum(~continues) - 1
     sizes, totals = np.bincount(group), np.bincount(group, np.where(continues, linked, alone))
-    single = alone if model.lone > 0 else np.zeros(len(alone))
-    return np.maximum(np.where(sizes[group] >= FEWEST_SITES, (totals / sizes)[group], single), 0)
+    # A match may be there by chance, so its ratio is that of a mixture, and never below 1.
+    single = np.logaddexp(0, alone + _LONE_ODDS)
+    return np.where(sizes[group] >= FEWEST_SITES, np.maximum((totals / sizes)[group], single), single)
 
 
 @numba.njit(cache=True, nogil=True)

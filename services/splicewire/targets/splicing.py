@@ -55,7 +55,7 @@ def compare_groups(control: Matrix, depleted: Matrix, reads: Matrix | None) -> p
         error = np.sqrt(np.maximum(ratio, 1) * (expected * weights).sum(axis=0))
     totals = np.nan_to_num([group[1].sum(axis=1) for group in groups], posinf=np.nan)
     columns = {
-        "change": mean[0] - mean[1],
+        "change": np.clip(mean[0] - mean[1], -1, 1),
         "error": error,
         "control_reads": totals[0],
         "depleted_reads": totals[1],
