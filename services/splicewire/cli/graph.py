@@ -63,12 +63,6 @@ def gene_set_files(arguments: argparse.Namespace) -> dict[str, Any]:
     return {role: getattr(arguments, role, None) for role in ("gene_sets", "ontology")}
 
 
-def files_by_role(arguments: argparse.Namespace, name: str) -> dict[str, Path]:
-    given = getattr(arguments, name, None) or []
-    paths = [given] if isinstance(given, Path) else given
-    return {name if len(paths) == 1 else f"{name} {place}": path for place, path in enumerate(paths, 1)}
-
-
 def carried_network(job: Job) -> "Network":
     """Read the network's folder, and copy it to the output if that is another."""
     from splicewire.formats.folder import Folder
