@@ -124,18 +124,21 @@ class _Background:
 
 
 def _backgrounds(x: np.ndarray, strengths: tuple[float, ...]) -> list[_Background]:
-    _, singular, basis = np.linalg.svd(x.astype(float), full_matrices=False)
-    samples = x.shape[1]
-    found = []
-    for strength in strengths:
-        variance = strength * samples * singular**4 / max((singular**4).sum(), 1e-30)
-        inverse = (np.eye(samples) - (basis.T * (variance / (1 + variance))) @ basis).astype(np.float32)
-        weighted = x @ inverse
-        squares = np.maximum((weighted * x).sum(axis=1), 1e-6)
-        determinant = float(np.log1p(variance).sum())
-        found.append(
-            _Background(inverse if strength else None, weighted, squares, determinant, float(squares.mean()))
-        )
+    found = [_Background(None, x, np.ones(len(x), np.float32), 0.0, 1.0)] if 0 in strengths else []
+    if any(strengths):
+        _, singular, basis = np.linalg.svd(x.astype(float), full_matrices=False)
+        shape = x.shape[1] * singular**4 / max((singular**4).sum(), 1e-30)
+        for variance in (strength * shape for strength in strengths if strength):
+            inverse = (np.eye(x.shape[1]) - (basis.T * (variance / (1 + variance))) @ basis).astype(
+                np.float32
+            )
+            weighted = x @ inverse
+            squares = np.maximum((weighted * x).sum(axis=1), 1e-6)
+            found.append(
+                _Background(
+                    inverse, weighted, squares, float(np.log1p(variance).sum()), float(squares.mean())
+                )
+            )
     return found
 
 
