@@ -185,3 +185,10 @@ def test_tables_and_layouts_give_the_same_fit(convert):
     fit = graphical_lasso(convert(covariance), convert(penalty))
     assert fit.edges > 50
     assert abs(fit.precision - graphical_lasso(covariance, penalty).precision).max() < 1e-5
+
+
+def test_column_order_in_memory_does_not_change_a_bit():
+    covariance = np.corrcoef(simulated(200, 30)[0])  # symmetric only to rounding
+    by_rows, by_columns = (graphical_lasso(order(covariance), 0.6) for order in (np.array, np.asfortranarray))
+    assert by_rows.edges > 200
+    assert (by_rows.precision != by_columns.precision).nnz == 0

@@ -18,6 +18,7 @@ from splicewire.glasso.solver import (
     problem,
 )
 from splicewire.glasso.solver.certificate import is_positive_definite
+from splicewire.glasso.solver.control import Control
 
 
 @pytest.mark.parametrize("at", [(3, 290), (290, 3), (299, 298)])
@@ -112,8 +113,8 @@ def test_a_problem_with_no_optimum_is_an_error(covariance, penalty):
 
 
 def test_one_slightly_negative_eigenvalue_is_found():
-    assert is_positive_definite(csr_array(ring(100, 0.4999)))
-    assert not is_positive_definite(csr_array(ring(100, 0.5001)))
+    assert is_positive_definite(csr_array(ring(100, 0.4999)), Control(1))
+    assert not is_positive_definite(csr_array(ring(100, 0.5001)), Control(1))
 
 
 def test_limits(monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from splicewire.errors import LimitError
-from splicewire.glasso.solver.lasso import kernel
+from splicewire.glasso.solver.lanes import inlined, kernel
 from splicewire.glasso.solver.problem import MAX_BLOCK, Pairs
 
 _PACKED_NODES = 512
@@ -24,7 +24,7 @@ def both_ways(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, nodes: 
     return csr_array((np.resize(values, 2 * len(rows)), ends), shape=(nodes, nodes))
 
 
-@kernel
+@inlined
 def _set_priority(tree: np.ndarray, node: int, priority: float) -> None:
     """In a tournament tree: the leaves are the nodes, and each parent holds the larger of its children."""
     at = len(tree) // 2 + node
@@ -43,7 +43,7 @@ def _search(
     order: np.ndarray,
     opens_block: np.ndarray,
 ) -> None:
-    """Maximum adjacency search: visit next the node most strongly tied to those visited.
+    """Maximum adjacency search: visit next the node with the largest share of its ties to those visited.
 
     It finishes a module before it leaves it, and a block before it starts the next.
     """
@@ -67,6 +67,7 @@ def split(pairs: Pairs, nodes: int) -> tuple[list[Block], int]:
     """The blocks of two nodes or more, largest first and small ones packed together; and the largest's size."""
     joining = pairs.within(0)
     graph = both_ways(joining.rows, joining.columns, np.abs(joining.covariance) - joining.penalty, nodes)
+    graph.data /= graph.sum(axis=1)[graph.indices]
     order, opens_block = np.empty(nodes, np.int32), np.empty(nodes, np.bool_)
     tree = np.full(2 << nodes.bit_length(), -1.0)
     _search(

@@ -8,9 +8,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from splicewire.glasso.solver.control import Control, spans
-from splicewire.glasso.solver.lanes import WIDE, load_wide, magnitude, peak, store, zeros_wide
-from splicewire.glasso.solver.lasso import kernel
-from splicewire.glasso.solver.sweep import Estimate
+from splicewire.glasso.solver.lanes import (
+    WIDE,
+    kernel,
+    load_wide,
+    panel_of,
+    store,
+    zeros_wide,
+)
+from splicewire.glasso.solver.sweep import Estimate, Regressions
 
 _PANELS_PER_TASK = 8
 
@@ -34,7 +40,7 @@ def _column_squares(
             residual = zeros_wide(values)
             for at in range(starts[node], starts[node + 1]):
                 residual += entries[at] * load_wide(values, corner + partners[at] * WIDE)
-            if node >> 6 == panel:
+            if panel_of(node) == panel:
                 residual -= load_wide(identity, (node & (WIDE - 1)) * WIDE)
             row = load_wide(values, corner + node * WIDE)
             of_estimate += row * row
@@ -84,9 +90,9 @@ def _list_large(
     for node in range(groups[0] * WIDE, min(groups[1] * WIDE, estimate.nodes)):
         for pair in range(starts[node], starts[node + 1]):
             watched[partners[pair]] = node
-        for panel in range((node >> 6) + 1):
+        for panel in range((panel_of(node)) + 1):
             row = panel * estimate.stride + node * WIDE
-            if peak(magnitude(load_wide(estimate.values, row))) > least:
+            if estimate.sizes[node, panel] > least:
                 for other in range(panel * WIDE, min(panel * WIDE + WIDE, node)):
                     found[count, 0], found[count, 1] = node, other
                     count += (abs(estimate.values[row + other - panel * WIDE]) > least) & (
@@ -96,16 +102,16 @@ def _list_large(
 
 
 def large_unwatched(
-    estimate: Estimate, starts: np.ndarray, partners: np.ndarray, groups: tuple[int, int], least: float
+    estimate: Estimate, lassos: Regressions, groups: tuple[int, int], least: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs outside the regressions where abs(W) > least, in these groups' part of the lower triangle."""
     found = np.empty(((groups[1] - groups[0]) * WIDE * estimate.nodes, 2), np.int32)
     watched = np.full(estimate.nodes, -1, np.int32)
-    count = _list_large(estimate, starts, partners, groups, least, watched, found)
+    count = _list_large(estimate, lassos.starts, lassos.partners, groups, least, watched, found)
     return found[:count, 0], found[:count, 1]
 
 
-def is_positive_definite(precision: csr_array) -> bool:
+def is_positive_definite(precision: csr_array, control: Control) -> bool:
     """Conjugate gradients cannot solve for a random vector without meeting any negative curvature there is."""
     nodes = precision.shape[0]
     residual = np.random.default_rng(0).standard_normal(nodes)
@@ -113,6 +119,7 @@ def is_positive_definite(precision: csr_array) -> bool:
     for _ in range(20 * nodes + 100):
         if size < 1e-8:  # each eigenvector started with a share of about 1
             return True
+        control.check()
         product = precision @ direction
         curvature = (direction * product).sum()
         if not curvature > 0:
@@ -120,4 +127,4 @@ def is_positive_definite(precision: csr_array) -> bool:
         residual -= size / curvature * product
         before, size = size, np.square(residual).sum()
         direction = residual + size / before * direction
-    return bool(np.linalg.eigvalsh(precision.toarray())[0] > 0)
+    return False  # or too near singular to tell

@@ -25,6 +25,9 @@ class Control:
         self.stop = np.zeros(1, np.bool_)
         self.done = 0.0
 
+    def advance(self, done: float) -> None:
+        self.done = max(self.done, float(done))
+
     def check(self) -> None:
         if self.stop[0]:
             raise CancelledError("The fit was cancelled.")

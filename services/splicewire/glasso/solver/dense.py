@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from splicewire.errors import InputError
 from splicewire.glasso.solver.control import Control, spans
+from splicewire.glasso.solver.lanes import summing_kernel
 from splicewire.glasso.solver.problem import MARGIN, Pairs, check_nodes, gather, scale_of
 
 _ROWS_PER_TASK = 256
@@ -30,7 +30,7 @@ def _by_rows(matrix: np.ndarray) -> np.ndarray:
     return view
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, _nrt=False)
+@summing_kernel
 def _scan(
     covariance: np.ndarray,
     penalty: np.ndarray,
@@ -71,15 +71,11 @@ def _scan(
 
 class DenseProblem:
     def __init__(self, covariance: Any, penalty: Any) -> None:
-        shape = (
-            np.shape(covariance)
-            if hasattr(covariance, "shape")
-            else as_numbers(covariance, "covariance").shape
-        )
+        shape = getattr(covariance, "shape", None) or as_numbers(covariance, "covariance").shape
         if len(shape) != 2 or shape[0] != shape[1]:
             raise InputError(f"The covariance must be a square matrix, but its shape is {shape}.")
         check_nodes(shape[0])
-        self.covariance = _by_rows(as_numbers(covariance, "covariance"))
+        self.covariance = as_numbers(covariance, "covariance")
         given = as_numbers(penalty, "penalty")
         if given.ndim and given.shape != shape:
             raise InputError(
@@ -87,9 +83,8 @@ class DenseProblem:
             )
         if not given.ndim and not 0 <= given < np.inf:
             raise InputError(f"The penalty is {given}, but must be finite and not negative.")
-        self.penalty_rows = _by_rows(given if given.ndim else np.full((1, shape[0]), given))
-        self.penalty = np.broadcast_to(self.penalty_rows.reshape(-1, shape[0]), shape)
-        self.penalty_rows = self.penalty_rows.reshape(-1, shape[0])
+        self.penalty_rows = _by_rows(given) if given.ndim else _by_rows(np.full(shape[0], given))[None]
+        self.penalty = np.broadcast_to(given, shape)
         self.variance = self.covariance.diagonal()
         self.scale = scale_of(self.variance, self.penalty.diagonal())
 
@@ -100,13 +95,14 @@ class DenseProblem:
     def watched(self, control: Control) -> Pairs:
         nodes = len(self.scale)
         probe = np.random.default_rng(0).uniform(1, 2, nodes) / self.scale
-        skews = []
+        covariance, skews = _by_rows(self.covariance), []
 
         def scan(span: tuple[int, int]) -> Pairs:
             skew, found = np.zeros(nodes), np.empty(((span[1] - span[0]) * span[1], 2), np.int32)
-            count = _scan(self.covariance, self.penalty_rows, self.scale, probe, span, skew, found)
+            count = _scan(covariance, self.penalty_rows, self.scale, probe, span, skew, found)
             if count < 0 or not np.isfinite(skew).all():
-                self._check_rows(span)
+                for rows in tasks:
+                    self._check_values(rows)
             skews.append(skew)
             return self.look_up(*found[:count].T.copy())
 
@@ -115,24 +111,27 @@ class DenseProblem:
         with np.errstate(invalid="ignore", over="ignore"):
             suspect = not (np.abs(sum(skews)) <= _ASYMMETRY / 100 * self.scale).all()
         if suspect:
-            control.map(self._check_rows, tasks)
+            control.map(self._check_symmetry, tasks)
         return pairs
 
-    def _check_rows(self, span: tuple[int, int]) -> None:
-        """The slow check, which names the entry at fault."""
+    def _check_values(self, span: tuple[int, int]) -> None:
         rows = slice(*span)
-
-        def refuse(wrong: np.ndarray, name: str, matrix: np.ndarray, fault: str) -> None:
-            if wrong.any():
-                row, column = np.argwhere(wrong)[0] + (span[0], 0)
-                raise InputError(
-                    f"The {name} between nodes {row} and {column} (counting from 0) is {matrix[row, column]:g}, {fault}."
-                )
-
-        refuse(self.penalty[rows] < 0, "penalty", self.penalty, "but must not be negative")
+        _refuse(self.penalty[rows] < 0, span, "penalty", self.penalty, "must not be negative")
         for name, matrix in ("covariance", self.covariance), ("penalty", self.penalty):
-            refuse(~np.isfinite(matrix[rows]), name, matrix, "but must be finite")
-            allowed = _ASYMMETRY * (np.outer(self.scale[rows], self.scale) + np.abs(matrix[rows]))
-            mirror = matrix[:, rows].T
-            uneven = (np.abs(matrix[rows] - mirror) > allowed) & np.isfinite(mirror)
-            refuse(uneven, name, matrix, "but differs across the diagonal. The matrix must be symmetric")
+            _refuse(~np.isfinite(matrix[rows]), span, name, matrix, "must be finite")
+
+    def _check_symmetry(self, span: tuple[int, int]) -> None:
+        rows = slice(*span)
+        unit = np.outer(self.scale[rows], self.scale)
+        for name, matrix in ("covariance", self.covariance), ("penalty", self.penalty):
+            uneven = np.abs(matrix[rows] - matrix[:, rows].T) > _ASYMMETRY * (unit + np.abs(matrix[rows]))
+            _refuse(uneven, span, name, matrix, "differs across the diagonal. The matrix must be symmetric")
+
+
+def _refuse(wrong: np.ndarray, span: tuple[int, int], name: str, matrix: np.ndarray, fault: str) -> None:
+    if wrong.any():
+        row, column = np.argwhere(wrong)[0] + (span[0], 0)
+        raise InputError(
+            f"The {name} between nodes {row} and {column} (counting from 0) "
+            f"is {matrix[row, column]:g}, but {fault}."
+        )

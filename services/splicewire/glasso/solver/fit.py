@@ -9,9 +9,10 @@ from splicewire.errors import InputError, OptionError
 from splicewire.glasso.solver.blocks import Block, split
 from splicewire.glasso.solver.control import Control
 from splicewire.glasso.solver.dense import DenseProblem
-from splicewire.glasso.solver.descent import Solution, solve_block
+from splicewire.glasso.solver.descent import Solution, Target, solve_block
 from splicewire.glasso.solver.problem import Problem
 from splicewire.glasso.solver.profiles import PairPenalty, ProfileProblem
+from splicewire.glasso.solver.state import State
 from splicewire.model.solution import GlassoFit
 from splicewire.work import Progress, silent
 
@@ -63,6 +64,13 @@ def _as_precision(start: Any, nodes: int) -> csr_array:
     return precision
 
 
+def _target(problem: Problem, block: Block, tolerance: float) -> Target:
+    """The tolerance is relative. On large variances we go on, to a small absolute error too."""
+    unit, allowed = problem.scale[block.nodes].max() ** 2, tolerance * problem.variance[block.nodes].max()
+    wanted = min(allowed, max(tolerance, _LARGEST_ERROR))
+    return Target(*(max(float(error / unit), _SMALLEST_TARGET) for error in (wanted, allowed)))
+
+
 def _fit(
     problem: Problem, tolerance: float, start: Any, threads: int | None, progress: Progress
 ) -> GlassoFit:
@@ -71,17 +79,15 @@ def _fit(
     if threads is not None and threads < 0:
         raise OptionError(f"The number of threads is {threads}, but must be positive.")
     scale, control = problem.scale, Control(threads)
-    earlier = None if start is None else _as_precision(start, len(scale)) * scale * scale[:, None]
+    earlier = None if start is None else (_as_precision(start, len(scale)) * scale * scale[:, None]).tocsr()
 
     def solve(block: Block) -> Solution:
-        allowed = min(tolerance * problem.variance[block.nodes].max(), max(tolerance, _LARGEST_ERROR))
-        target = max(allowed / scale[block.nodes].max() ** 2, _SMALLEST_TARGET)
-        own_start = None if earlier is None else earlier.tocsr()[block.nodes][:, block.nodes]
-        return solve_block(problem, block, target, own_start, control)
+        own_start = None if earlier is None else earlier[block.nodes][:, block.nodes]
+        return solve_block(State(problem, block, control), _target(problem, block, tolerance), own_start)
 
     def whole() -> GlassoFit:
         blocks, largest = split(problem.watched(control), len(scale))
-        control.done = 0.1
+        control.advance(0.1)
         return _assemble(scale, blocks, control.map(solve, blocks), largest)
 
     return control.run(whole, progress)

@@ -1,4 +1,4 @@
-"""Short vectors that numba keeps in registers.
+"""Short vectors that numba keeps in registers, and the decorators of the kernels that use them.
 
 numba vectorises a loop, but cannot hold a running sum of rows in registers across one. These are LLVM's own
 vectors, which it splits to fit any processor. Offsets count elements of a contiguous array and are not checked.
@@ -10,13 +10,25 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDE = 64
 NARROW = 16
 _INDEX = ir.IntType(32)
+
+# Kernels allocate nothing, so they do without reference counts, and passing an array is free.
+_BARE = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+kernel = njit(cache=True, nogil=True, **_BARE)
+summing_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, **_BARE)
+inlined = njit(forceinline=True, no_cpython_wrapper=True, **_BARE)
+"""For parts of kernels. Python must not call them: the wrapper that it needs would double the compile time."""
+
+
+@inlined
+def panel_of(node: int) -> int:
+    return node >> 6  # node // WIDE, without the test of its sign
 
 
 def aligned_zeros(count: int, dtype: Any) -> np.ndarray:
@@ -156,12 +168,12 @@ total, peak = _reduction(_add), _reduction(_larger)
 
 
 @intrinsic
-def transpose_square(_: Any, array: Any, source: Any, target: Any) -> Any:
-    """Copy a NARROW x NARROW square, transposed, between places whose rows lie WIDE apart."""
+def transpose_square(_: Any, array: Any, source: Any, target: Any, stride: Any) -> Any:
+    """Copy a NARROW x NARROW square, transposed, between places whose rows lie `stride` apart."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def row(corner: Any, number: int) -> Any:
-            offset = builder.add(corner, corner.type(number * WIDE))
+            offset = builder.add(corner, builder.mul(values[3], corner.type(number)))
             return _pointer(context, builder, array, values[0], offset, NARROW)
 
         half = NARROW // 2
@@ -174,4 +186,4 @@ def transpose_square(_: Any, array: Any, source: Any, target: Any) -> Any:
         for number, vector in enumerate(rows):
             builder.store(vector, row(values[2], number), align=4)
 
-    return types.void(array, types.intp, types.intp), emit
+    return types.void(array, types.intp, types.intp, types.intp), emit

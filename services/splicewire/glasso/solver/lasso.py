@@ -6,12 +6,8 @@ interval's ends. An edge's gradient is then near zero, where single precision do
 """
 
 import numpy as np
-from numba import njit
 
-from splicewire.glasso.solver.lanes import NARROW, load_narrow, store, total, zeros_narrow
-
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-"""For loops that allocate nothing: without reference counts, passing an array is free."""
+from splicewire.glasso.solver.lanes import NARROW, inlined, load_narrow, store, total, zeros_narrow
 
 VECTORS = 10
 """The rows of scratch that `solve_lasso` needs. The caller fills the first four."""
@@ -20,7 +16,7 @@ _ROUNDS = 50
 _CONJUGATE_FROM = 24
 
 
-@kernel
+@inlined
 def _multiply(gram: np.ndarray, count: int, width: int, vector: np.ndarray, product: np.ndarray) -> None:
     for at in range(0, width, NARROW):
         # Four sums, so that each addition need not wait for the last.
@@ -34,7 +30,7 @@ def _multiply(gram: np.ndarray, count: int, width: int, vector: np.ndarray, prod
         store(product, at, (first + second) + (third + fourth))
 
 
-@kernel
+@inlined
 def _dot(left: np.ndarray, right: np.ndarray, width: int) -> float:
     sums = zeros_narrow(left)
     for at in range(0, width, NARROW):
@@ -42,7 +38,7 @@ def _dot(left: np.ndarray, right: np.ndarray, width: int) -> float:
     return total(sums)
 
 
-@kernel
+@inlined
 def _coordinate_pass(gram: np.ndarray, count: int, width: int, work: np.ndarray) -> float:
     """Minimise over each weight in turn. Gives the sum of squared moves."""
     lower, upper, weight, gradient = work[LOWER], work[UPPER], work[WEIGHT], work[GRADIENT]
@@ -59,8 +55,10 @@ def _coordinate_pass(gram: np.ndarray, count: int, width: int, work: np.ndarray)
     return moved
 
 
-@kernel
-def _newton_step(gram: np.ndarray, count: int, width: int, work: np.ndarray, goal: float, most: int) -> None:
+@inlined
+def _newton_step(
+    gram: np.ndarray, count: int, width: int, work: np.ndarray, goal: float, most: int, stop: np.ndarray
+) -> None:
     """Conjugate gradients on the nonzero weights, their signs held. Leaves the step in STEP."""
     free, residual, direction = work[FREE], work[RESIDUAL], work[DIRECTION]
     product, step = work[PRODUCT], work[STEP]
@@ -73,7 +71,7 @@ def _newton_step(gram: np.ndarray, count: int, width: int, work: np.ndarray, goa
     size = _dot(residual, residual, width)
     goal = max(goal, 1e-3 * size) if most < count else goal  # the signs may be wrong yet
     for _ in range(most):
-        if size <= goal:
+        if size <= goal or stop[0]:
             break
         _multiply(gram, count, width, direction, product)
         curvature = _dot(direction, product, width)
@@ -89,7 +87,7 @@ def _newton_step(gram: np.ndarray, count: int, width: int, work: np.ndarray, goa
             store(direction, at, load_narrow(residual, at) + size / before * load_narrow(direction, at))
 
 
-@kernel
+@inlined
 def _take_step(gram: np.ndarray, count: int, width: int, work: np.ndarray) -> None:
     """Move along STEP, stopping each weight at zero, and halve it until the objective falls."""
     weight, gradient, move, product = work[WEIGHT], work[GRADIENT], work[DIRECTION], work[PRODUCT]
@@ -111,8 +109,10 @@ def _take_step(gram: np.ndarray, count: int, width: int, work: np.ndarray) -> No
         share /= 2
 
 
-@kernel
-def solve_lasso(gram: np.ndarray, count: int, width: int, work: np.ndarray, tolerance: float) -> float:
+@inlined
+def solve_lasso(
+    gram: np.ndarray, count: int, width: int, work: np.ndarray, tolerance: float, stop: np.ndarray
+) -> float:
     """Improve WEIGHT until a pass moves it by less than `tolerance`. Gives the variance left unexplained.
 
     Coordinate descent finds the signs. It crawls where the neighbours share a factor, as a module's do,
@@ -124,9 +124,9 @@ def solve_lasso(gram: np.ndarray, count: int, width: int, work: np.ndarray, tole
         store(gradient, at, load_narrow(excess, at) - load_narrow(gradient, at))
     goal = tolerance * tolerance
     for attempt in range(_ROUNDS):
-        if not _coordinate_pass(gram, count, width, work) > goal:
+        if stop[0] or not _coordinate_pass(gram, count, width, work) > goal:
             break
         if count >= _CONJUGATE_FROM or attempt >= 4:
-            _newton_step(gram, count, width, work, goal / 4, 8 + 4 * attempt)
+            _newton_step(gram, count, width, work, goal / 4, 8 + 4 * attempt, stop)
             _take_step(gram, count, width, work)
     return 1 - _dot(weight, excess, width) + _dot(weight, gradient, width)

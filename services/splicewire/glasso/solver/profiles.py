@@ -4,13 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from splicewire.errors import InputError
 from splicewire.glasso.solver.control import Control, spans
 from splicewire.glasso.solver.dense import as_numbers
-from splicewire.glasso.solver.lanes import WIDE, aligned_zeros, load_wide, magnitude, peak, store, zeros_wide
-from splicewire.glasso.solver.lasso import kernel
+from splicewire.glasso.solver.lanes import (
+    WIDE,
+    aligned_zeros,
+    kernel,
+    load_wide,
+    magnitude,
+    panel_of,
+    peak,
+    store,
+    summing_kernel,
+    zeros_wide,
+)
 from splicewire.glasso.solver.problem import MARGIN, Pairs, check_nodes, gather, scale_of
 
 _ROWS_PER_TASK = 4 * WIDE
@@ -48,7 +57,7 @@ def _screen(
     samples, count = panels.shape[1], 0
     for panel in range((span[1] + WIDE - 1) // WIDE):
         for first in range(max(span[0], panel * WIDE), span[1], 4):
-            own, lane = panels[first >> 6], np.uint64(first & (WIDE - 1))
+            own, lane = panels[panel_of(first)], np.uint64(first & (WIDE - 1))
             one = two = three = four = zeros_wide(panels)
             for sample in range(samples):
                 others, ours = load_wide(panels, (panel * samples + sample) * WIDE), own[sample]
@@ -72,7 +81,7 @@ def _screen(
     return count
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, _nrt=False)
+@summing_kernel
 def _products(profiles: np.ndarray, rows: np.ndarray, columns: np.ndarray, products: np.ndarray) -> None:
     for pair in range(len(rows)):
         left, right, product = profiles[rows[pair]], profiles[columns[pair]], 0.0

@@ -1,9 +1,8 @@
 """One pass of block coordinate descent over the estimated covariance W.
 
-W is stored in panels of WIDE columns, so that a group of WIDE nodes reads and writes whole tiles. A node's
-step solves its lasso, and replaces its row and column by the weighted sum of its neighbours' rows. Only the
-panels that hold the group's neighbours must be current for the next node; the rest are replayed afterwards,
-a panel at a time, while their rows are in cache.
+A node's step solves its lasso, and replaces its row and column of W by the weighted sum of its neighbours'
+rows. W is stored in panels of WIDE columns, and the columns of a group of WIDE nodes are written together, as
+transposed tiles. Most of W is tiny, so a table of sizes lets a sweep skip what cannot matter yet.
 """
 
 from typing import Any, NamedTuple
@@ -14,22 +13,27 @@ from splicewire.glasso.solver.lanes import (
     NARROW,
     WIDE,
     aligned_zeros,
+    inlined,
+    kernel,
     larger,
+    load_narrow,
     load_wide,
     magnitude,
+    panel_of,
     peak,
     store,
     transpose_square,
     zeros_narrow,
     zeros_wide,
 )
-from splicewire.glasso.solver.lasso import EXCESS, LOWER, UPPER, VECTORS, WEIGHT, kernel, solve_lasso
+from splicewire.glasso.solver.lasso import EXCESS, LOWER, UPPER, VECTORS, WEIGHT, solve_lasso
 
 
 class Estimate(NamedTuple):
-    """W, with a unit diagonal. Entry (i, j) is values[j // WIDE * stride + i * WIDE + j % WIDE]."""
+    """W, with a unit diagonal."""
 
-    values: np.ndarray
+    values: np.ndarray  # entry (i, j) is at j // WIDE * stride + i * WIDE + j % WIDE
+    sizes: np.ndarray  # by row and panel: at least the largest absolute entry
     stride: int
     nodes: int
     panels: int
@@ -38,9 +42,10 @@ class Estimate(NamedTuple):
     def identity(cls, nodes: int, dtype: Any) -> "Estimate":
         panels = -(-nodes // WIDE)
         stride = (panels * WIDE + 1) * WIDE  # the spare row keeps panels out of each other's cache sets
-        estimate = cls(aligned_zeros(panels * stride, dtype), stride, nodes, panels)
+        sizes = np.zeros((panels * WIDE, -(-panels // NARROW) * NARROW), dtype)
+        estimate = cls(aligned_zeros(panels * stride, dtype), sizes, stride, nodes, panels)
         every = np.arange(nodes)
-        estimate.by_panel()[every // WIDE, every, every % WIDE] = 1
+        estimate.by_panel()[every // WIDE, every, every % WIDE] = sizes[every, every // WIDE] = 1
         return estimate
 
     def by_panel(self) -> np.ndarray:
@@ -55,172 +60,197 @@ class Regressions(NamedTuple):
     covariance: np.ndarray
     penalty: np.ndarray
     weight: np.ndarray
-    unexplained: np.ndarray
+    twin: np.ndarray  # the place of the same pair in the partner's row
+    unexplained: np.ndarray  # by node: the variance that its regression leaves
+
+
+class Effort(NamedTuple):
+    """How exact a sweep is."""
+
+    growing: bool  # start from the identity, and regress each node on the earlier ones alone
+    slack: float  # a pair with no weight joins the lasso if W is within this of its bound
+    tolerance: float  # of each lasso
+    relaxation: float  # the multiple of each change that is applied
+    negligible: float  # a row's panel is skipped if it is below this, and will stay so
 
 
 class Scratch(NamedTuple):
     gram: np.ndarray
     work: np.ndarray
     chosen: np.ndarray  # the pairs in the current lasso
-    columns: np.ndarray  # and where their columns start in W
-    term_starts: np.ndarray  # the group's nonzero weights, as compressed sparse rows
-    term_rows: np.ndarray
+    columns: np.ndarray  # where their columns start in W
+    term_rows: np.ndarray  # where the rows with a nonzero weight start in a panel
     term_weights: np.ndarray
-    near: np.ndarray  # for each panel: does it hold a partner of the group?
-    copied: np.ndarray  # for each row: the node up to which it has the group's new columns
+    reach: np.ndarray  # by panel: how large the current row may be
+    listed: np.ndarray  # the panels where that matters
+    touched: np.ndarray  # by panel: a bit for each NARROW rows of the group that have changed there
+    copied: np.ndarray  # by row: the node up to which it holds the group's new columns
+    stop: np.ndarray
 
     @classmethod
-    def sized_for(cls, estimate: Estimate, regressions: Regressions) -> "Scratch":
+    def sized_for(cls, estimate: Estimate, regressions: Regressions, stop: np.ndarray) -> "Scratch":
         width = (int(np.diff(regressions.starts).max()) // NARROW + 1) * NARROW
         dtype = estimate.values.dtype
         return cls(
-            aligned_zeros(width * width, dtype),
-            aligned_zeros(VECTORS * width, dtype).reshape(VECTORS, width),
-            np.zeros(width, np.uint64),
-            np.zeros(width, np.uint64),
-            np.zeros(WIDE + 1, np.uint64),
-            np.zeros(WIDE * width, np.uint32),
-            np.zeros(WIDE * width, dtype),
-            np.zeros(estimate.panels, np.bool_),
-            np.zeros(estimate.nodes, np.int64),
+            gram=aligned_zeros(width * width, dtype),
+            work=aligned_zeros(VECTORS * width, dtype).reshape(VECTORS, width),
+            chosen=np.zeros(width, np.uint64),
+            columns=np.zeros(width, np.uint64),
+            term_rows=np.zeros(width, np.uint32),
+            term_weights=np.zeros(width, dtype),
+            reach=np.zeros(estimate.sizes.shape[1], dtype),
+            listed=np.zeros(estimate.panels + 1, np.int64),
+            touched=np.zeros(estimate.panels, np.int64),
+            copied=np.zeros(estimate.nodes, np.int64),
+            stop=stop,
         )
 
 
-@kernel
-def column_start(estimate: Estimate, node: int) -> int:
-    return (node >> 6) * estimate.stride + (node & (WIDE - 1))
-
-
-@kernel
-def _choose(
-    estimate: Estimate, lassos: Regressions, scratch: Scratch, node: int, end: int, slack: float
-) -> int:
-    """List the partners below `end` that are in the node's regression, or within `slack` of entering it."""
-    values, work = estimate.values, scratch.work
-    first = node - node % WIDE
-    own = column_start(estimate, first)
+@inlined
+def _choose(estimate: Estimate, lassos: Regressions, scratch: Scratch, effort: Effort, node: int) -> int:
+    """Fill the node's lasso with the pairs that are edges or may become so, and bring their rows up to date."""
+    values, work, first = estimate.values, scratch.work, node - node % WIDE
+    own = panel_of(node) * estimate.stride
     count = 0
-    for pair in range(lassos.starts[node], lassos.starts[node + 1]):
-        partner = lassos.partners[pair]
-        if partner >= end:
-            continue
-        column = column_start(estimate, partner)
-        gap = lassos.penalty[pair] - abs(lassos.covariance[pair] - values[column + node * WIDE])
-        if lassos.weight[pair] == 0 and gap > slack:
+    for pair in range(np.uint64(lassos.starts[node]), np.uint64(lassos.starts[node + 1])):
+        partner, covariance, penalty = lassos.partners[pair], lassos.covariance[pair], lassos.penalty[pair]
+        if effort.growing and partner > node:
+            break
+        column = panel_of(partner) * estimate.stride + (partner & (WIDE - 1))
+        gap = penalty - abs(covariance - values[column + node * WIDE])
+        # An edge that only the partner holds keeps W at its bound, so the gap alone would never admit it.
+        if gap > effort.slack and lassos.weight[pair] == 0 and lassos.weight[lassos.twin[pair]] == 0:
             continue
         scratch.chosen[count], scratch.columns[count] = pair, column
-        covariance, penalty = lassos.covariance[pair], lassos.penalty[pair]
         nearest = min(max(covariance, -penalty), penalty)
-        work[EXCESS, count] = covariance - nearest
+        work[EXCESS, count], work[WEIGHT, count] = covariance - nearest, lassos.weight[pair]
         work[LOWER, count], work[UPPER, count] = -penalty - nearest, penalty - nearest
-        work[WEIGHT, count] = lassos.weight[pair]
         count += 1
         if not first <= partner < first + WIDE:
             for done in range(max(first, scratch.copied[partner]), node):
-                values[own + partner * WIDE + done - first] = values[column + done * WIDE]
+                values[np.uint64(own + partner * WIDE + done - first)] = values[
+                    np.uint64(column + done * WIDE)
+                ]
             scratch.copied[partner] = node
     return count
 
 
-@kernel
-def _regress(
-    estimate: Estimate, lassos: Regressions, scratch: Scratch, node: int, count: int, tolerance: float
-) -> None:
-    """Solve the node's lasso on the chosen partners, and append its nonzero weights to the group's terms."""
-    values, gram, work, columns = estimate.values, scratch.gram, scratch.work, scratch.columns
+@inlined
+def _gather(estimate: Estimate, lassos: Regressions, scratch: Scratch, count: int, width: int) -> None:
+    """Copy W among the chosen partners into the Gram matrix: half entry by entry, and half by symmetry."""
+    values, gram, columns = estimate.values, scratch.gram, scratch.columns
+    for row in range(count):
+        source, target = np.uint64(lassos.partners[scratch.chosen[row]] * WIDE), np.uint64(row * width)
+        store(gram, row * width + width - NARROW, zeros_narrow(gram))
+        for at in range(np.uint64(row - row % NARROW), np.uint64(count)):
+            gram[target + at] = values[source + columns[at]]
+    for row in range(0, width, NARROW):
+        for column in range(row + NARROW, width, NARROW):
+            transpose_square(gram, row * width + column, column * width + row, width)
+
+
+@inlined
+def _regress(estimate: Estimate, lassos: Regressions, scratch: Scratch, effort: Effort, node: int) -> int:
+    """Solve the node's lasso, and list its nonzero weights as terms. Gives their number."""
+    count, work = _choose(estimate, lassos, scratch, effort, node), scratch.work
     width = (count + NARROW - 1) // NARROW * NARROW
     for vector in range(VECTORS):
         for at in range(count, width):
             work[vector, at] = 0
-    for row in range(count):
-        source, target = np.uint64(lassos.partners[scratch.chosen[row]] * WIDE), np.uint64(row * width)
-        store(gram, row * width + width - NARROW, zeros_narrow(gram))
-        for at in range(np.uint64(count)):
-            gram[target + at] = values[source + columns[at]]
-    lassos.unexplained[node] = solve_lasso(gram, count, width, work, tolerance)
-    term = np.int64(scratch.term_starts[node % WIDE])
+    _gather(estimate, lassos, scratch, count, width)
+    lassos.unexplained[node] = solve_lasso(scratch.gram, count, width, work, effort.tolerance, scratch.stop)
+    terms = 0
     for row in range(count):
         pair = scratch.chosen[row]
-        lassos.weight[pair] = scratch.term_weights[term] = work[WEIGHT, row]
-        scratch.term_rows[term] = lassos.partners[pair] * WIDE
-        term += work[WEIGHT, row] != 0
-    scratch.term_starts[node % WIDE + 1] = term
+        lassos.weight[pair] = scratch.term_weights[terms] = work[WEIGHT, row]
+        scratch.term_rows[terms] = lassos.partners[pair] * WIDE
+        terms += work[WEIGHT, row] != 0
+    return terms
 
 
-@kernel
-def _rebuild(
-    estimate: Estimate, scratch: Scratch, panel: int, first: int, end: int, relaxation: float
-) -> float:
-    """Replace one panel of these rows by the weighted sums of their neighbours. Gives the largest change."""
+@inlined
+def _list_panels(
+    estimate: Estimate, lassos: Regressions, scratch: Scratch, effort: Effort, node: int, terms: int
+) -> int:
+    """List the panels, but for its own, where the node has a partner or a row that is not negligible."""
+    sizes, reach = estimate.sizes, scratch.reach
+    end = panel_of(node) if effort.growing else estimate.panels
+    for at in range(0, end, NARROW):
+        bound = zeros_narrow(sizes)
+        for term in range(np.uint64(terms)):
+            neighbour = scratch.term_rows[term] // WIDE
+            bound += abs(scratch.term_weights[term]) * load_narrow(sizes, neighbour * len(reach) + at)
+        store(reach, at, larger(bound, load_narrow(sizes, node * len(reach) + at)))
+    for pair in range(np.uint64(lassos.starts[node]), np.uint64(lassos.starts[node + 1])):
+        reach[np.uint64(panel_of(lassos.partners[pair]))] = np.inf
+    reach[panel_of(node)] = -1
+    count = 0
+    for panel in range(end):
+        scratch.listed[count] = panel
+        count += reach[panel] >= effort.negligible
+    return count
+
+
+@inlined
+def _rebuild(estimate: Estimate, scratch: Scratch, effort: Effort, node: int, terms: int, panel: int) -> Any:
+    """Move one panel of the node's row to the weighted sum of its neighbours' rows. Gives the distances."""
     values, corner = estimate.values, panel * estimate.stride
-    changes = zeros_wide(values)
-    for node in range(first, end):
-        sums = zeros_wide(values)
-        for term in range(
-            scratch.term_starts[node & (WIDE - 1)], scratch.term_starts[(node & (WIDE - 1)) + 1]
-        ):
-            sums += scratch.term_weights[term] * load_wide(values, corner + scratch.term_rows[term])
-        old = load_wide(values, corner + node * WIDE)
-        store(values, corner + node * WIDE, old + relaxation * (sums - old))
-        changes = larger(changes, magnitude(sums - old))
-    return peak(changes)
+    sums = zeros_wide(values)
+    for term in range(np.uint64(terms)):
+        sums += scratch.term_weights[term] * load_wide(values, corner + scratch.term_rows[term])
+    old = load_wide(values, corner + node * WIDE)
+    new = old + effort.relaxation * (sums - old)
+    store(values, corner + node * WIDE, new)
+    estimate.sizes[node, panel] = peak(magnitude(new))
+    return magnitude(sums - old)
 
 
-@kernel
-def _mirror(estimate: Estimate, group: int, panel: int) -> None:
+@inlined
+def _mirror(estimate: Estimate, scratch: Scratch, group: int, panel: int) -> None:
+    """Copy the touched rows of the group's tile in this panel across the diagonal."""
+    values = estimate.values
     source = panel * estimate.stride + group * WIDE * WIDE
     target = group * estimate.stride + panel * WIDE * WIDE
+    sizes = zeros_wide(values)
     for row in range(0, WIDE, NARROW):
-        for column in range(0, WIDE, NARROW):
-            transpose_square(estimate.values, source + row * WIDE + column, target + column * WIDE + row)
+        if scratch.touched[panel] >> row // NARROW & 1:
+            for column in range(0, WIDE, NARROW):
+                transpose_square(values, source + row * WIDE + column, target + column * WIDE + row, WIDE)
+    for row in range(WIDE):
+        sizes = larger(sizes, magnitude(load_wide(values, source + row * WIDE)))
+    store(scratch.gram, 0, sizes)
+    for row in range(WIDE):
+        estimate.sizes[panel * WIDE + row, group] = scratch.gram[row]
+    scratch.touched[panel] = 0
 
 
 @kernel
-def sweep(
-    estimate: Estimate,
-    lassos: Regressions,
-    scratch: Scratch,
-    growing: bool,
-    slack: float,
-    tolerance: float,
-    relaxation: float,
-    stop: np.ndarray,
-) -> float:
-    """Step through every node. Gives the largest change in W, or infinity if it is not positive definite.
+def sweep(estimate: Estimate, lassos: Regressions, scratch: Scratch, effort: Effort) -> float:
+    """Step through every node. Gives the largest change in W, or infinity if W is not positive definite.
 
-    A `growing` sweep starts from the identity and regresses each node on the earlier ones alone. That is
-    exact for a chordal graph in this order, and a close start for others, at a fraction of a sweep's cost.
+    A growing sweep is close to exact for a chordal graph in this order, and a good start for others.
     """
-    values, near = estimate.values, scratch.near
-    change = 0.0
+    values = estimate.values
+    changes = zeros_wide(values)
     for node in range(estimate.nodes):
         scratch.copied[node] = 0
     for group in range(estimate.panels):
-        first, end = group * WIDE, min(group * WIDE + WIDE, estimate.nodes)
-        panels = group + 1 if growing else estimate.panels
-        for panel in range(estimate.panels):
-            near[panel] = False
-        for pair in range(lassos.starts[first], lassos.starts[end]):
-            near[lassos.partners[pair] >> 6] = True
-        near[group] = False
-        own = group * estimate.stride
+        own, first, end = group * estimate.stride, group * WIDE, min(group * WIDE + WIDE, estimate.nodes)
         for node in range(first, end):
-            count = _choose(estimate, lassos, scratch, node, node if growing else estimate.nodes, slack)
-            _regress(estimate, lassos, scratch, node, count, tolerance)
-            if stop[0] or not lassos.unexplained[node] > 0:
+            terms = _regress(estimate, lassos, scratch, effort, node)
+            if scratch.stop[0] or not lassos.unexplained[node] > 0:
                 return np.inf
             diagonal = own + node * WIDE + node - first
             values[diagonal] = 1 - lassos.unexplained[node]  # what the sum will be, so not seen as a change
-            change = max(change, _rebuild(estimate, scratch, group, node, node + 1, relaxation))
-            values[diagonal] = 1
+            changes = larger(changes, _rebuild(estimate, scratch, effort, node, terms, group))
+            values[diagonal] = estimate.sizes[node, group] = 1
             for other in range(first, end):
                 values[own + other * WIDE + node - first] = values[own + node * WIDE + other - first]
-            for panel in range(panels):
-                if near[panel]:
-                    change = max(change, _rebuild(estimate, scratch, panel, node, node + 1, relaxation))
-        for panel in range(panels):
-            if panel != group:
-                if not near[panel]:
-                    change = max(change, _rebuild(estimate, scratch, panel, first, end, relaxation))
-                _mirror(estimate, group, panel)
-    return change
+            for at in range(_list_panels(estimate, lassos, scratch, effort, node, terms)):
+                panel = scratch.listed[at]
+                changes = larger(changes, _rebuild(estimate, scratch, effort, node, terms, panel))
+                scratch.touched[panel] |= 1 << (node - first) // NARROW
+        for panel in range(estimate.panels):
+            if scratch.touched[panel]:
+                _mirror(estimate, scratch, group, panel)
+    return peak(changes)
