@@ -119,7 +119,7 @@ def cases(folder, full):
     whole = made("whole.gtf", lambda path: write_annotation(path, COPIES, 130))
     yield compare(folder, "the same, with 1.4 million exons", bam, whole)
     for label, name, words in [
-        ("unsorted, mates together", "collated.bam", ["collate", "-@2", "-T", folder / "piles"]),
+        ("unsorted, mates together", "collated.bam", ["collate", "-@2", "-l", 6]),
         ("SAM", "sorted.sam", ["view", "-h"]),
         ("CRAM", "sorted.cram", ["view", "-@2", "--output-fmt", "cram,no_ref"]),
     ]:

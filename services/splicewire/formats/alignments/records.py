@@ -281,7 +281,7 @@ def _name_hash(data: np.ndarray, words: np.ndarray, start: int, end: int) -> int
     """64 bits, mixed eight bytes at a time. Mates' "/1" and "/2" are no part of the name."""
     if end - start > 2 and data[end - 2] == _SLASH and 0x31 <= data[end - 1] <= 0x32:
         end -= 2
-    state = (end - start) << 56
+    state = 0
     while end - start > 8:
         state = _mixed(state ^ words[start])
         start += 8

@@ -55,7 +55,8 @@ def open_alignments(path: Path, threads: int) -> Iterator[Source]:
 
 def _converted(stream: BufferedReader, kind: str, threads: int) -> Generator[np.ndarray, None, None]:
     """htslib runs in a process of its own, since it is set up through the environment and can abort."""
-    words = ["-u", "--no-PG", f"-@{threads - 1}", *(_CRAM_FIELDS if kind == "CRAM" else ())]
+    spare = max(0, threads - 2)  # it takes one thread itself, and so does the counting
+    words = ["-u", "--no-PG", f"-@{spare}", *(_CRAM_FIELDS if kind == "CRAM" else ())]
     reading, writing = os.pipe()
     with (
         os.fdopen(reading, "rb") as output,
