@@ -42,7 +42,8 @@ def rows():
             edges.select("source", "target", "partial_correlation").iter_rows(), events, regulators
         )
         plain = precision(correlation(psi, expression))
-        trees = f"{precision(ours, TREE_EVENTS):.2f} / {precision(extra_trees(psi[:TREE_EVENTS], expression), TREE_EVENTS):.2f}"
+        forest = extra_trees(psi[:TREE_EVENTS], expression)
+        trees = " / ".join(f"{precision(scores, TREE_EVENTS):.2f}" for scores in (ours, forest))
         sure = f"{truth[ours > 0.9].mean():.0%} of {(ours > 0.9).sum()}"
         figures = (
             f"{value:.2f}" for value in (precision(ours), plain, precision(ours) / plain, precision(paper))

@@ -27,19 +27,23 @@ def ranking(scores, change):
 
 
 def signs(scores, change):
-    """The share of hits that a knock-down moves against the regulator's effect. No call counts a half."""
+    """Of the hits that have a score, the share that the knock-down moves against the regulator's effect."""
     hits = change != 0
-    return 0.5 - 0.5 * (np.sign(scores[hits]) * np.sign(change[hits, None])).mean(axis=0)
+    calls = np.sign(scores[hits]) * np.sign(change[hits, None])
+    return np.ma.array(calls < 0, mask=calls == 0).mean(axis=0).filled(np.nan)
 
 
 def judged(measure, scores, truth):
     tested = np.flatnonzero((truth != 0).sum(axis=0) >= LEAST_TARGETS)
     grid = np.array([measure(scores[:, tested], truth[:, column]) for column in tested])
-    right = grid.diagonal()
-    wrong = (grid.sum(axis=1) - right) / (len(tested) - 1)
-    error = (right - wrong).std(ddof=1) / len(tested) ** 0.5
+    right, wrong = (
+        grid.diagonal(),
+        np.ma.masked_invalid(grid + np.diag(np.full(len(grid), np.nan))).mean(axis=1).filled(np.nan),
+    )
+    right, wrong = (figures[np.isfinite(right + wrong)] for figures in (right, wrong))
+    error = (right - wrong).std(ddof=1) / len(right) ** 0.5
     return (
-        len(tested),
+        len(right),
         f"{right.mean():.3f}",
         f"{wrong.mean():.3f}",
         f"{(right - wrong).mean():+.3f} ± {error:.3f}",

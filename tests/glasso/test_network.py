@@ -120,7 +120,9 @@ def test_a_prior_lowers_the_penalty_and_raises_the_probability(small):
     places = pl.DataFrame(
         {"event": study.psi.rows, "chrom": "chr1", "start": range(300), "end": range(50, 350)}
     )
-    by_place = by_name.join(places, on="event").with_columns(chrom=pl.lit("1"), event=pl.lit("other name"))
+    by_place = by_name.join(places, on="event").with_columns(
+        chrom=pl.lit("1"), event="other " + pl.col("event")
+    )
     assert fit_network(replace(study, priors=by_place, events=places), QUICK).edges.equals(helped.edges)
 
 

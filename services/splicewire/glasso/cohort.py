@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from splicewire.errors import InputError, LimitError, quoted
+from splicewire.model.genes import VERSIONED_ID
 from splicewire.model.join import shared_samples
 from splicewire.model.matrix import Matrix
 from splicewire.model.study import CONTROL, Study
@@ -150,7 +151,7 @@ def _gene_finder(expression: Matrix) -> Callable[[str], str | None]:
     """From an ID, with or without its version, or a symbol, to the row of the expression table."""
 
     def unversioned(name: str) -> str:
-        return re.sub(r"(?<=\d{6})\.\d+$", "", name)
+        return re.sub(VERSIONED_ID, r"\1", name) if "." in name else name
 
     # Where rows share a symbol, the most expressed comes last and wins.
     order = np.argsort(np.nansum(expression.values, axis=1), kind="stable")

@@ -16,6 +16,7 @@ from splicewire.glasso.profiles import Profiles
 from splicewire.glasso.regulation import regulation_table
 from splicewire.glasso.representatives import representatives
 from splicewire.glasso.robust import robust_profiles
+from splicewire.model.columns import shaped
 from splicewire.model.events import EVENT_COLUMNS
 from splicewire.model.matrix import Matrix
 from splicewire.model.network import REGULATION_COLUMNS, Network
@@ -113,9 +114,7 @@ def _event_table(study: Study, profiles: Profiles, standing: np.ndarray) -> pl.D
     if study.events is not None:
         known = study.events.drop("gene", "node", strict=False).unique("event", keep="first")
         table = table.join(known, on="event", how="left", maintain_order="left")
-    return pl.concat([pl.DataFrame(schema=EVENT_COLUMNS), table], how="diagonal").select(
-        *EVENT_COLUMNS, "node"
-    )
+    return shaped(table, EVENT_COLUMNS | {"node": pl.String})
 
 
 def _host_expression(cohort: Cohort, profiles: Profiles) -> Matrix:

@@ -8,7 +8,7 @@ import polars as pl
 from splicewire.errors import InputError, quoted
 from splicewire.glasso.cohort import Cohort, Record
 from splicewire.glasso.profiles import Profiles
-from splicewire.model.events import bare_chromosome
+from splicewire.model.events import match_events
 
 _PENALTY_RELIEF = 0.2
 _ODDS_GAIN = 20
@@ -45,21 +45,18 @@ def match_priors(
     if table["weight"].has_nulls() or not (table["weight"].is_finite() & (table["weight"] >= 0)).all():
         raise InputError("Every weight in the priors must be a number, 0 or more.")
     table = table.with_columns(pl.col("weight") / pl.max_horizontal(pl.col("weight").max(), 1))
-    named = pl.col("event").is_in(list(cohort.psi.rows))
-    matched = [table.filter(named).select("regulator", "event", "weight")]
-    if {"chrom", "start", "end"} <= set(table.columns):
-        sides = [
-            side.with_columns(bare_chromosome()) for side in (table.filter(~named).drop("event"), events)
-        ]
-        keys = ["chrom", "start", "end", *(["strand"] if "strand" in table.columns else [])]
-        matched.append(sides[0].join(sides[1], on=keys).select("regulator", "event", "weight"))
     places = profiles.shown.row_index
     found = {name: cohort.find_gene(name) for name in table["regulator"].drop_nulls().unique()}
     if not any(found.values()):
         raise InputError(
             f"No regulator of the priors is in the expression table. They name {quoted(sorted(found))}."
         )
-    pairs = pl.concat(matched)
+    pairs = table.select("regulator", "event", "weight").join(
+        match_events(table, pl.Series(cohort.psi.rows), events), on="event"
+    )
+    pairs = pairs.filter(pl.col("tier") == pl.col("tier").min().over("event")).select(
+        "regulator", "weight", event="match"
+    )
     if pairs.is_empty():
         raise InputError(
             f"No event of the priors is in the PSI table, by name or by coordinates. They have "
@@ -79,4 +76,4 @@ def match_priors(
     record.notes.append(
         f"{pairs.height:,} of the {table.height:,} prior pairs join rows that passed the filters."
     )
-    return Priors(*(column.to_numpy() for column in pairs))
+    return Priors(*(pairs[name].to_numpy() for name in ("regulator", "event", "weight")))

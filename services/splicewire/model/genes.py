@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 # Only Ensembl-like IDs lose a suffix: in `AC004556.1` and `SPAC25B8.17` it is part of the name.
-_VERSION = r"^(ENS[A-Z]*G\d+)\.\d+$"
+VERSIONED_ID = r"^(ENS[A-Z]*G\d+)\.\d+$"
 
 
 def resolve_genes(
@@ -21,10 +21,10 @@ def resolve_genes(
         [*pairs, *(pair[::-1] for pair in pairs), *own.items()],
         schema={"spelling": pl.String, "gene": pl.String},
         orient="row",
-    ).with_columns(pl.all().str.replace(_VERSION, "$1"))
-    bare = pl.Series(list(own), dtype=pl.String).str.replace(_VERSION, "$1")
+    ).with_columns(pl.all().str.replace(VERSIONED_ID, "$1"))
+    bare = pl.Series(list(own), dtype=pl.String).str.replace(VERSIONED_ID, "$1")
     genes = dict(zip(bare, own, strict=True))
     lookup = {spelling: genes[gene] for spelling, gene in spellings.iter_rows() if gene in genes}
     if not lookup:
         return pl.Series(names.name, [None] * len(names), dtype=pl.String)
-    return names.str.replace(_VERSION, "$1").replace_strict(lookup, default=None, return_dtype=pl.String)
+    return names.str.replace(VERSIONED_ID, "$1").replace_strict(lookup, default=None, return_dtype=pl.String)

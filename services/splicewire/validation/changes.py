@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from splicewire.errors import InputError, LimitError, quoted
-from splicewire.model.columns import shaped
-from splicewire.model.events import EVENT_COLUMNS, bare_chromosome
+from splicewire.model.events import EVENT_COLUMNS, match_events
 from splicewire.model.genes import resolve_genes
 from splicewire.model.links import event_hosts, gene_aliases, regulator_nodes
 from splicewire.model.matrix import Matrix
@@ -41,7 +40,7 @@ def from_table(network: Network, knockdowns: Any, report: Callable[[], None]) ->
     table = table.with_columns(regulator=_as_in(network, table["regulator"]))
     events = event_hosts(network)["event"]
     report()
-    pairs = table.select(*KNOCKDOWN_COLUMNS).join(_matches(network, events, table), on="event")
+    pairs = table.select(*KNOCKDOWN_COLUMNS).join(match_events(table, events, network.events), on="event")
     if pairs.is_empty() and len(events):
         raise InputError(
             "No event of the knock-downs is in the network. "
@@ -129,26 +128,3 @@ def _as_in(network: Network, genes: pl.Series) -> pl.Series:
     known = pl.concat([regulator_nodes(network)["regulator"], network.regulation["regulator"]]).unique()
     given = genes.unique()
     return genes.replace(given, resolve_genes(given, known, gene_aliases(network)).fill_null(given))
-
-
-def _matches(network: Network, events: pl.Series, table: pl.DataFrame) -> pl.DataFrame:
-    """The table's `event`, its `match` in the network, and a `tier`: by name 0, introns 1, segment 2."""
-    named = table.select(pl.col("event").unique()).filter(pl.col("event").is_in(events.implode()))
-    named = named.with_columns(match="event", tier=0)
-    if "chrom" not in table.columns:
-        return named
-    given, ours = (
-        shaped(side, EVENT_COLUMNS)
-        .unique()
-        .with_columns(bare_chromosome(), pl.col("strand").replace(".", None))
-        for side in (table, network.events)
-    )
-
-    def same(name: str) -> pl.Expr:
-        return pl.col(name) == pl.col(f"{name}_right")
-
-    located = given.join(ours, on=["chrom", "start", "end"]).filter(
-        same("strand").fill_null(True), same("type").fill_null(True), ~same("event")
-    )
-    tier = pl.when(same("inclusion_introns") & same("skipping_introns")).then(1).otherwise(2)
-    return pl.concat([named, located.select("event", match="event_right", tier=tier).unique()])
