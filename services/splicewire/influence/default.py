@@ -1,5 +1,7 @@
 """The default method: attributed dynamics, with influences kept at a false discovery rate."""
 
+from itertools import count
+
 import numpy as np
 
 from splicewire.influence.dynamics import Dynamics, Effects
@@ -10,7 +12,7 @@ from splicewire.options.influence import InfluenceOptions
 from splicewire.work import Progress, in_threads
 
 FEWEST_TRANSITIONS = 4
-_THRESHOLDS = (0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0)
+_THRESHOLDS = (0.05, 0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0)
 _SHARES = (0.25, 0.5, 0.75, 0.9)
 
 
@@ -25,24 +27,27 @@ def fit_default(
 ) -> Estimate:
     """`values` are time points x groups, with NaN where missing."""
     random = np.random.default_rng(options.seed)
+    rooted = _noise_grows(timeline.interpolate(values), steps)
+    slope = 2 * np.sqrt(np.nanmean(values, axis=0)) if rooted else 1.0  # of a value against its root
+    values = np.sqrt(values) if rooted else values
     spread = np.maximum(np.nanstd(values, axis=0), 1e-12)
     scaled = (timeline.interpolate(values) - np.nanmean(values, axis=0)) / spread
     dynamics = Dynamics(scaled, ~np.isnan(values), batches, lag).tuned(steps)
     families = null_families(steps, options.permutations, random)
     subsets, halves = _subsets(steps, random)
     between = ~np.eye(len(spread), dtype=bool)
-    units = spread[:, None] / spread
+    units = (spread * slope)[:, None] / (spread * slope)
 
     nulls = [(family, sources) for family, members in enumerate(families) for sources in members]
-    jobs = [(steps, steps.before), *((steps, sources) for _, sources in nulls)]
-    jobs += [(part, part.before) for part in subsets + halves]
+    jobs: list[tuple[Transitions, np.ndarray | None]] = [(steps, None)]
+    jobs += [(steps, sources) for _, sources in nulls] + [(part, None) for part in subsets + halves]
+    begun = count()
 
-    def fit(number: int) -> Effects:
-        part, sources = jobs[number]
-        watch: Progress = lambda *_: progress("Fitting influences and their null", number / len(jobs))  # noqa: E731
-        return dynamics.fit(part, watch, None if sources is part.before else sources)
+    def fit(job: tuple[Transitions, np.ndarray | None]) -> Effects:
+        done = next(begun) / len(jobs)
+        return dynamics.fit(*job, lambda *_: progress("Fitting influences and their null", done))
 
-    fits = in_threads(fit, range(len(jobs)), options.threads)
+    fits = in_threads(fit, jobs, options.threads)
     whole = next(fits)
     order = np.argsort(-whole.score[between], kind="stable")
     scores = whole.score[between][order]
@@ -59,7 +64,8 @@ def fit_default(
     ranked = np.minimum.accumulate(np.maximum(permuted, posterior).clip(max=1)[::-1])[::-1]
     fdr = np.full(between.shape, np.nan)
     fdr[between] = ranked[np.argsort(order)]
-    kept = fdr <= options.fdr
+    # Many sure influences would otherwise make room for a few that are surely false.
+    kept = (fdr <= options.fdr) & (whole.probability > 0.5)
 
     def agreement(part: Effects) -> float | None:
         return correlation(part.influence[between], whole.influence[between])
@@ -81,9 +87,24 @@ def fit_default(
         list(zip(_THRESHOLDS, found[len(scores) :].tolist(), expected[len(scores) :].tolist(), strict=True)),
         {
             "permutations": len(nulls),
+            "square_root": rooted,
             "expected_by_chance": float(expected[kept.sum() - 1]) if kept.any() else 0.0,
         },
     )
+
+
+def _noise_grows(values: np.ndarray, steps: Transitions) -> bool:
+    """Whether the groups' own pasts predict them better on a square-root scale, by Box and Cox's likelihood."""
+    if values.min() < 0:
+        return False
+    values = values + 0.01 * values.mean(axis=0)  # a zero would have an infinite likelihood
+
+    def misfit(scaled: np.ndarray) -> float:
+        before, after = (part - part.mean(axis=0) for part in (scaled[steps.before], scaled[steps.after]))
+        left = after - before * (before * after).sum(axis=0) / ((before**2).sum(axis=0) + 1e-300)
+        return np.log((left**2).sum(axis=0) + 1e-300).mean()
+
+    return bool(misfit(2 * np.sqrt(values)) + np.log(values[steps.after]).mean() < misfit(values))
 
 
 def _subsets(steps: Transitions, random: np.random.Generator) -> tuple[list[Transitions], list[Transitions]]:

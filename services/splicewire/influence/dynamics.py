@@ -1,23 +1,27 @@
 """Each group's next value, attributed to its own last one, to other groups and to pushes from outside.
 
-Over a step dt a group keeps rho = exp(-rate * dt) of its value, and closes the rest of the gap to a level that
-its sources set: x(t + dt) = rho * x(t) + (1 - rho) * (b . sources(t) + push) + noise. Dividing by the
-noise's size makes steps of any length rows of one regression.
+Over a step dt a group keeps rho = exp(-rate * dt) of its value, and takes the rest from its sources:
+
+    x(t + dt) = rho * x(t) + (1 - rho) * (b . sources(t) + push) + noise
+
+Dividing by the noise's size makes steps of any length rows of one regression.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from splicewire.influence.timeline import Transitions, runs
-from splicewire.stats.attribution import attribute
+from splicewire.stats.attribution import Attribution, attribute
 from splicewire.stats.covariates import orthonormal
 from splicewire.work import Progress
 
 _EFFECTS = 7
 _ROUNDS = 10
 _MOST_PUSHES = 400
+_TOLERATED_UNREST = 1.25  # a treatment that moves many groups raises it about this far
 _RATES = np.geomspace(1 / 32, 8, 9)  # for each typical step
 _MEASUREMENT_SHARES = (0.1, 0.4, 0.7, 1.0)
 
@@ -34,12 +38,16 @@ class Effects:
 
 @dataclass(frozen=True)
 class Dynamics:
-    """Attributes:
-    values: time points x groups, standardised, with gaps filled.
-    measured: false in the gaps.
-    batches: time points x indicators of batches, which are regressed out.
-    lag: the typical step.
-    rate, measurement: the shared rate of decay for each `lag`; the share of noise that any step has in full.
+    """The groups' courses, and how steps of different lengths are put on one footing.
+
+    Attributes:
+        values: time points x groups, standardised, with gaps filled.
+        measured: false in the gaps.
+        batches: time points x directions among batches, which are regressed out.
+        lag: the typical step.
+        rate: the decay over one `lag`. Each group's own last value corrects for its own rate.
+        measurement: the share of the noise that does not depend on the step's length.
+        unrest: for each time point, a factor on the noise of the transition that starts there.
     """
 
     values: np.ndarray
@@ -48,19 +56,21 @@ class Dynamics:
     lag: float
     rate: float = 1.0
     measurement: float = 1.0
+    unrest: np.ndarray | None = None
 
     def tuned(self, steps: Transitions) -> "Dynamics":
         """With the rate and the noise under which the groups' own pasts best predict them."""
-        if np.ptp(steps.steps) == 0:
-            return self
-        candidates = [
-            Dynamics(self.values, self.measured, self.batches, self.lag, rate, share)
-            for rate, share in product(_RATES, _MEASUREMENT_SHARES)
-        ]
-        return min(candidates, key=lambda candidate: candidate._deviance(steps))
+        best = self
+        if np.ptp(steps.steps) > 0:
+            grid = product(_RATES, _MEASUREMENT_SHARES)
+            candidates = (replace(self, rate=rate, measurement=share) for rate, share in grid)
+            best = min(candidates, key=lambda candidate: candidate._deviance(steps))
+        unrest = np.ones(len(self.values))
+        unrest[steps.before] = _unrest(best._surprises(steps), self._seen(steps))
+        return replace(best, unrest=unrest)
 
-    def fit(self, steps: Transitions, progress: Progress, sources: np.ndarray | None = None) -> Effects:
-        """`sources` gives, for each transition, the time point at which the other groups are read."""
+    def fit(self, steps: Transitions, sources: np.ndarray | None, progress: Progress) -> Effects:
+        """For a null, `sources` gives each transition another time point at which to read the other groups."""
         count, groups = self.values.shape[1], np.arange(self.values.shape[1])
         response, gain, _ = self._rows(steps)
         fixed = orthonormal(np.column_stack([gain, self.batches[steps.before], self.batches[steps.after]]))
@@ -72,7 +82,7 @@ class Dynamics:
         prior[:, first_own : first_own + count] = 0
         prior[:, first_own + count :] = count / (len(predictors) - first_own - count)
         prior[:, :count] = 1 - np.eye(count)
-        seen = (self.measured[steps.before] & self.measured[steps.after]).T
+        seen = self._seen(steps)
         freedom = len(steps) - fixed.shape[1]
         found = attribute(
             response,
@@ -88,58 +98,91 @@ class Dynamics:
             threads=1,
             progress=progress,
         )
-
-        # Back from the estimator's unit vectors to the groups' own scale.
-        counts = np.maximum(seen.sum(axis=1, keepdims=True), 1)
-        anchor, response = (
-            (rows - (rows * seen).sum(axis=1, keepdims=True) / counts) * seen
-            for rows in (predictors[first_own + groups], response)
+        size, error, memory, memory_error = _coefficients(
+            found, response, predictors, predictors[first_own + groups], seen, freedom
         )
-        predictors -= predictors.mean(axis=1, keepdims=True)
-        lengths = np.maximum(np.linalg.norm(predictors, axis=1), 1e-9)
-        anchor_square = np.maximum((anchor**2).sum(axis=1, keepdims=True), 1e-18)
-        memory = (response * anchor).sum(axis=1, keepdims=True) / anchor_square
-        scale = np.linalg.norm(response - memory * anchor, axis=1, keepdims=True)
-        size, chance = found.effect * scale / lengths, found.probability
-        overlap = anchor @ predictors.T
-        memory -= (chance * size * overlap).sum(axis=1, keepdims=True) / anchor_square
-        free = np.maximum(
-            freedom - (~seen).sum(axis=1, keepdims=True) - 1 - chance.sum(axis=1, keepdims=True), 1
-        )
-        noise = np.maximum((found.residuals**2).sum(axis=1, keepdims=True) * scale**2 / free, 1e-12)
-        squares = seen @ (predictors[:count] ** 2).T - overlap[:, :count] ** 2 / anchor_square
-        error = np.sqrt(noise / np.maximum(squares, 1e-9))
-        size, chance = size[:, :count], chance[:, :count]
-
-        influence, sd = chance * size, np.sqrt(chance * (error**2 + (1 - chance) * size**2))
-        influence[groups, groups] = memory[:, 0] + 1 / np.expm1(self.rate)
-        sd[groups, groups] = np.sqrt(noise / anchor_square)[:, 0]
-        closed = -np.expm1(-self.rate)
-        return Effects(influence * closed, sd * closed, chance, chance * np.abs(size) / error)
+        chance, closed = found.probability[:, :count], -np.expm1(-self.rate)
+        influence = closed * chance * size
+        sd = closed * np.sqrt(chance * (error**2 + (1 - chance) * size**2))
+        influence[groups, groups], sd[groups, groups] = 1 - closed + closed * memory, closed * memory_error
+        # Probabilities round to 1 beyond six nines, so there the size of the effect keeps the order.
+        score = -np.log1p(-chance * (1 - 1e-6 / (1 + np.abs(size) / error))) / np.log(10) + 0.0
+        return Effects(influence, sd, chance, score)
 
     def _rows(self, steps: Transitions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Groups x transitions of what decay leaves unexplained; the weight of the sources; the noise's size."""
+        """What decay leaves unexplained (groups x transitions), the sources' weight, the noise's size."""
         kept = np.exp(-self.rate * steps.steps / self.lag)
         gathered = (1 - kept**2) / -np.expm1(-2 * self.rate)
         noise = np.sqrt(self.measurement + (1 - self.measurement) * gathered)
+        noise *= 1 if self.unrest is None else self.unrest[steps.before]
         return (
             (self.values[steps.after].T - kept * self.values[steps.before].T) / noise,
             (1 - kept) / noise,
             noise,
         )
 
-    def _deviance(self, steps: Transitions) -> float:
-        response, gain, noise = self._rows(steps)
+    def _seen(self, steps: Transitions) -> np.ndarray:
+        return (self.measured[steps.before] & self.measured[steps.after]).T
+
+    def _surprises(self, steps: Transitions) -> np.ndarray:
+        """Groups x transitions of what each group's own past does not predict."""
+        response, gain, _ = self._rows(steps)
         fixed = orthonormal(gain[:, None])
         response, own = _without(fixed, response), _without(fixed, self.values[steps.before].T * gain)
-        left = (response**2).sum(axis=1) - (response * own).sum(axis=1) ** 2 / ((own**2).sum(axis=1) + 1e-12)
-        return float(np.log(np.maximum(left, 1e-9)).mean() + 2 * np.log(noise).mean())
+        return response - own * ((response * own).sum(axis=1) / ((own**2).sum(axis=1) + 1e-12))[:, None]
+
+    def _deviance(self, steps: Transitions) -> float:
+        left = (self._surprises(steps) ** 2).sum(axis=1)
+        return float(np.log(np.maximum(left, 1e-9)).mean() + 2 * np.log(self._rows(steps)[2]).mean())
+
+
+def _unrest(surprises: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """How many times noisier than usual each transition is in all groups at once, as a shallow library is.
+
+    Groups that are noisy in the same few samples would seem linked, and a null that moves them apart not.
+    """
+    sizes = np.abs(surprises) * seen
+    sizes /= np.maximum(sizes.sum(axis=1, keepdims=True), 1e-12) / np.maximum(
+        seen.sum(axis=1, keepdims=True), 1
+    )
+    counts = np.maximum(seen.sum(axis=0), 1)
+    # Roots, so that a few groups that really moved count for little; less two standard errors of their mean.
+    typical = np.sqrt(sizes).sum(axis=0) / counts
+    excess = (typical / (np.median(typical) or 1) * (1 - 0.85 / np.sqrt(counts))) ** 2
+    return np.maximum(excess / _TOLERATED_UNREST, 1)
+
+
+def _coefficients(
+    found: Attribution,
+    response: np.ndarray,
+    predictors: np.ndarray,
+    own: np.ndarray,
+    seen: np.ndarray,
+    freedom: int,
+) -> tuple[np.ndarray, ...]:
+    """In the regression's own units, with standard errors: each source's effect if real, and each own one."""
+    count = len(response)
+    total = partial(np.sum, axis=1, keepdims=True)
+    own, response = (
+        (rows - total(rows * seen) / np.maximum(total(seen), 1)) * seen for rows in (own, response)
+    )
+    predictors = predictors - predictors.mean(axis=1, keepdims=True)
+    own_square, overlap = np.maximum(total(own**2), 1e-18), own @ predictors.T
+    memory = total(response * own) / own_square
+    scale = np.sqrt(total((response - memory * own) ** 2))
+    size = found.effect * scale / np.maximum(np.linalg.norm(predictors, axis=1), 1e-9)
+    memory -= total(found.probability * size * overlap) / own_square
+    free = np.maximum(freedom - total(~seen) - 1 - total(found.probability), 1)
+    noise = np.maximum(total(found.residuals**2) * scale**2 / free, 1e-12)
+    squares = seen @ (predictors[:count] ** 2).T - overlap[:, :count] ** 2 / own_square
+    error = np.sqrt(noise / np.maximum(squares, 1e-9))
+    return size[:, :count], error, memory[:, 0], np.sqrt(noise / own_square)[:, 0]
 
 
 def _pushes(steps: Transitions) -> np.ndarray:
     """Candidate causes from outside: each acts on one series, from its start until some time.
 
-    Without them, a group that the treatment itself moved would be credited to whichever other group moved too.
+    Without them, what the treatment itself did to a group would be credited to any group that moved too.
     """
     series = runs(steps.series)
     pushes = []

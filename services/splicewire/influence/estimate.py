@@ -8,10 +8,12 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Estimate:
-    """Attributes:
-    matrices: targets x sources, named as the columns of influences.tsv.
-    convergence: what was added ("observations" or "draws"), how much, and the correlation reached.
-    sparseness: a threshold on the score, the influences above it, and those expected by chance.
+    """One network and its diagnostics.
+
+    Attributes:
+        matrices: targets x sources, named as the columns of influences.tsv.
+        convergence: what was added ("observations" or "draws"), how much, and the correlation reached.
+        sparseness: a threshold on the score, the influences above it, and those expected by chance.
     """
 
     matrices: dict[str, np.ndarray]

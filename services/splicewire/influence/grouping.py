@@ -81,7 +81,7 @@ def _given(expression: Matrix, membership: pl.DataFrame, notes: list[str]) -> pl
     )
     if members.is_empty():
         raise InputError(
-            f"No gene of the groups is a usable row of the expression table. The groups have {quoted(unknown)}; "
+            f"No member of a group is a usable row of the table. The groups have {quoted(unknown)}; "
             f"the table has {quoted(expression.rows)}."
         )
     if "sign" in members.columns and not members["sign"].abs().fill_null(1).eq(1).all():

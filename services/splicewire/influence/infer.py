@@ -118,8 +118,8 @@ def _with_enough(
     if not enough:
         advice = " The default preset pools steps of all lengths." if needed > FEWEST_TRANSITIONS else ""
         raise InputError(
-            f"The data support no influences: a network needs {needed} pairs of time points, and the best lag "
-            f"has {max(map(len, intervals.values()))}. Add series or times.{advice}"
+            f"The data support no influences: a network needs {needed} pairs of time points, and the "
+            f"best lag has {max(map(len, intervals.values()))}. Add series or times.{advice}"
         )
     if skipped := [f"{lag:g}" for lag in intervals if lag not in enough]:
         notes.append(
@@ -158,13 +158,11 @@ def _diagnostics(table: pl.DataFrame) -> dict[str, Any]:
 
 def _verdict(networks: list[dict[str, Any]], series: int, options: InfluenceOptions) -> list[str]:
     if options.preset == "paper":
-        return [
-            "The published rule does not control false influences: it keeps about a quarter of all pairs in noise."
-        ]
+        return ["The published rule does not control false influences: it keeps many even in pure noise."]
     notes = [
-        f"The data support no influence among the {network['groups']:,} groups at an FDR of {options.fdr:g}: "
-        f"{network['observations']:,} transitions cannot tell any from chance, or from what all series share. "
-        "The scores are leads only. More series, under different perturbations, help most."
+        f"The data support no influence among {network['groups']:,} groups at an FDR of {options.fdr:g}: "
+        f"{network['observations']:,} transitions cannot tell any from chance, or from what all series "
+        "share. The scores are leads only. More series, under different perturbations, help most."
         for network in networks
         if not network["kept"]
     ]

@@ -26,9 +26,10 @@ def fit_paper(
             "(--draws times --subnetwork squared). Use fewer, or the default preset."
         )
     random = np.random.default_rng(options.seed)
+    settling: list[tuple[str, int, float | None]] = []
     if size == count:
         draws = np.arange(count)[None]
-        matrices, settling = _whole_network(before, after), []
+        matrices = _whole_network(before, after)
     else:
         draws = draw_subnetworks(count, size, options.draws, random)
         pieces = []

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from splicewire.work import Progress, silent
 
-_PASSES = 30
-_LAST_WIDTH = 0.25  # neighbours then weigh 0.03%, so the last passes only polish the cells
+_ORDERING_PASSES = 20
+_POLISHING_PASSES = 10
+_LAST_REACH = 0.25  # in cells; a neighbour then weighs 0.03%
 _ROWS_PER_CELL = 300  # further rows would hardly move a cell's centre
 
 
@@ -32,9 +34,15 @@ def fit_map(values: np.ndarray, size: int, seed: int, progress: Progress = silen
     places = grid(size)
     apart = ((places[:, None] - places) ** 2).sum(axis=2)
     codes = training[np.arange(size) % len(training), :width].copy()
-    for done, reach in enumerate(np.geomspace(max(places.max() / 3, 1), _LAST_WIDTH, _PASSES)):
-        progress("Grouping genes", done / _PASSES)
-        sums = np.exp(-apart / (2 * reach**2)) @ sum_by_group(training, _nearest(training, codes), size)
+    reaches = np.geomspace(max(places.max() / 2, 1), _LAST_REACH, _ORDERING_PASSES)
+    neighbourhoods = chain((np.exp(-apart / (2 * reach**2)) for reach in reaches), [None] * _POLISHING_PASSES)
+    for done, neighbourhood in enumerate(neighbourhoods):
+        progress("Grouping genes", done / (_ORDERING_PASSES + _POLISHING_PASSES))
+        cells = _nearest(training, codes)
+        if neighbourhood is None:
+            _fill_empty(training, cells, codes)
+        sums = sum_by_group(training, cells, size)
+        sums = sums if neighbourhood is None else neighbourhood @ sums
         np.divide(sums[:, :width], sums[:, width:], out=codes, where=sums[:, width:] > 0)
     return Map(_nearest(rows, codes), codes, places)
 
@@ -51,3 +59,21 @@ def sum_by_group(rows: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray:
 
 def _nearest(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return (rows @ np.hstack([-2 * codes, codes**2]).T).argmin(axis=1)
+
+
+def _fill_empty(rows: np.ndarray, cells: np.ndarray, codes: np.ndarray) -> None:
+    """Split the worst cell for each empty one.
+
+    Where genes form distinct clusters, a map strands cells between them while other cells hold two.
+    """
+    size, width = codes.shape
+    empties = np.flatnonzero(np.bincount(cells, minlength=size) == 0)
+    if not len(empties):
+        return
+    offsets = (rows[:, :width] - codes[cells]) * rows[:, width:]
+    errors = (offsets**2).sum(axis=1)
+    for empty, worst in zip(
+        empties, np.argsort(-np.bincount(cells, errors, size), kind="stable"), strict=False
+    ):
+        if len(members := np.flatnonzero(cells == worst)):
+            cells[members[offsets[members] @ offsets[members[errors[members].argmax()]] > 0]] = empty

@@ -77,7 +77,8 @@ def simulate_kinetics(
     decay = np.log(2) / random.uniform(15, 50, (2, genes, 1))
     push = (random.random((genes, series)) < 1 / 3) * random.normal(0, 0.3, (genes, series))
 
-    state, step, measured = np.full((2, genes, series), 0.5), 2.5, []  # mRNA and protein
+    state, step = np.full((2, genes, series), 0.5), 2.5  # mRNA and protein
+    measured: list[np.ndarray] = []
     for now in np.arange(-400, times[-1] + 2 * step, step):
         while len(measured) < len(times) and now >= times[len(measured)]:
             measured.append(state[0])
