@@ -11,4 +11,6 @@ if __name__ == "__main__":
     target = sys.argv[1] if sys.argv[1:] else PROTOS.parent / "services"
     sources = sorted(map(str, PROTOS.rglob("*.proto")))
     # Messages only: the server and the client make their methods from the descriptors.
-    sys.exit(protoc.main(["protoc", f"-I{PROTOS}", f"--python_out={target}", *sources]))
+    sys.exit(
+        protoc.main(["protoc", f"-I{PROTOS}", f"--python_out={target}", f"--pyi_out={target}", *sources])
+    )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from splicewire.cli.arguments import add_file, positive
 from splicewire.errors import OptionError
 from splicewire.rpc.access import DEFAULT_ADDRESS, read_setting, read_token
+from splicewire.rpc.memory import limit_memory, release_memory, use_one_heap
 from splicewire.rpc.services import METHODS, SERVICES, service_named
 from splicewire.work import usable_threads
 
@@ -46,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     instead = parser.add_argument_group("in place of serving")
     instead.add_argument("--check", metavar="ADDRESS", help="exit 0 if that server is healthy, and else 75")
-    add_file(instead, "--ca-file", "with --check: the authority of its certificate (or SPLICEWIRE_CA_FILE)")
+    add_file(parser, "--ca-file", "with --check: the authority of its certificate (or SPLICEWIRE_CA_FILE)")
     instead.add_argument(
         "--make-credentials", type=Path, metavar="DIR", help="write ca.pem, server.pem, server.key and token"
     )
@@ -86,8 +87,8 @@ def _serve(arguments: argparse.Namespace) -> None:
         raise OptionError(f"--memory is {memory}, but must be at least {MIN_MEMORY}.")
     threads = usable_threads(arguments.threads)
     os.environ["POLARS_MAX_THREADS"] = str(threads)
+    use_one_heap()
 
-    from splicewire.rpc.memory import limit_memory
     from splicewire.rpc.server import Server
     from splicewire.rpc.servicer import Servicer, log
 
@@ -111,8 +112,6 @@ def _serve(arguments: argparse.Namespace) -> None:
 
 
 def _tidy_for_ever(servicer: "Servicer") -> None:
-    from splicewire.rpc.memory import release_memory
-
     tidied = 0
     while True:
         time.sleep(1)

@@ -33,11 +33,14 @@ class Receiver:
     """
 
     def __init__(self, descriptor: Any, limit: float = math.inf, strict: bool = False) -> None:
-        self.merged = GetMessageClass(descriptor)()
+        self.merged: Any = GetMessageClass(descriptor)()
         self.size = 0
         self._limit, self._strict = limit, strict
         self._buffers: dict[str, np.ndarray] = {}
         self._filled: dict[str, int] = {}
+        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Until then it maps and
+        # clears new pages for every copy of every message, which takes four times as long as all the rest.
+        np.empty(24 << 20, np.uint8)
 
     def add(self, serialised: bytes) -> Any:
         """Take in one message, and return it without its chunks."""
@@ -136,7 +139,7 @@ class Receiver:
                 return _sparse(value, path)
             case "Table":
                 return _table(value, path)
-        kind = next(kind for kind in (hint, *typing.get_args(hint)) if is_dataclass(kind))
+        kind: Any = next(kind for kind in (hint, *typing.get_args(hint)) if is_dataclass(kind))
         return kind(**self._arguments(value, kind, path))
 
     def _cells(self, matrix: Any, path: str) -> np.ndarray:

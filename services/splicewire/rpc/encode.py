@@ -27,15 +27,21 @@ _CELL_BYTES = 10  # the most that a number, or the frame around a text, takes
 
 def encode(values: Mapping[str, Any], descriptor: Any) -> Iterator[bytes]:
     """Serialised messages of the described type that merge to `values`. None is left out."""
+
+    def joined(parts: list[bytes | memoryview]) -> bytes:
+        # Some parsers, protobuf.js among them, keep only the last of a field's fragments. This merges them.
+        message = b"".join(parts)
+        return GetMessageClass(descriptor).FromString(message).SerializeToString() if parts[2:] else message
+
     parts: list[bytes | memoryview] = []
     size = 0
     for head, body in _record(values, descriptor):
         if parts and size + len(body) > CHUNK_BYTES:
-            yield b"".join(parts)
+            yield joined(parts)
             parts, size = [], 0
         parts += head, body
         size += len(head) + len(body)
-    yield b"".join(parts)
+    yield joined(parts)
 
 
 def _record(values: Mapping[str, Any], descriptor: Any) -> Iterator[Fragment]:
@@ -112,6 +118,7 @@ def _matrix(matrix: Any) -> Iterator[Fragment]:
 
 
 def _column(column: pl.Series) -> Iterator[Fragment]:
+    blank: Any
     code, blank = matrix_pb2.COLUMN_TYPE_TEXTS, ""
     if column.dtype == pl.Boolean:
         code, blank = matrix_pb2.COLUMN_TYPE_FLAGS, False

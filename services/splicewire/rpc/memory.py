@@ -10,12 +10,12 @@ from pathlib import Path
 # Calls are stopped at this share of the limit, because an allocation that the kernel refuses is an error
 # in numpy, but ends the process in some other libraries.
 _STOPPING_SHARE = 0.8
-_LINUX = sys.platform == "linux"
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def limit_memory(size: int) -> int | None:
     """Have the kernel refuse allocations past `size` bytes. Returns the use at which to stop calls."""
-    if not _LINUX:
+    if sys.platform != "linux":
         return None
     hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
     size = size if hard == resource.RLIM_INFINITY else min(size, hard)
@@ -28,8 +28,14 @@ def memory_in_use() -> int:
     return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE
 
 
+def use_one_heap() -> None:
+    """Call before threads start. glibc would give each a heap, whose free end it does not return."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
+
+
 def release_memory() -> None:
-    """A failed call's arrays hang on its traceback, and glibc keeps freed blocks until it is asked."""
+    """Cycles wait for a collection, and glibc keeps freed blocks until it is asked."""
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

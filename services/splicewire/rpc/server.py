@@ -140,6 +140,8 @@ def _require_vacant(path: str) -> None:
 def _loop() -> asyncio.AbstractEventLoop:
     """gRPC wants one event loop in a process, however many servers it has."""
     loop = asyncio.new_event_loop()
+    # Or gRPC stops its poller whenever its last server is collected, which races with the loop.
+    loop.call_soon(grpc.aio.init_grpc_aio)
     threading.Thread(target=loop.run_forever, name="grpc-loop", daemon=True).start()
     return loop
 

@@ -29,13 +29,19 @@ log = logging.getLogger("splicewire.calls")
 PROGRESS_SECONDS = 0.2
 
 
+@dataclass(frozen=True)
+class _Progress:
+    stage: str
+    done: float
+
+
 @dataclass
 class _Call:
     """What a call's coroutine and its worker thread share."""
 
+    progress: _Progress
     received: int = 0
     sent: int = 0
-    progress: tuple[str, float] | None = None
     abandoned: bool = False
 
 
@@ -73,8 +79,8 @@ class Servicer:
             )
 
     async def serve(self, method: Method, requests: object, context: Any) -> None:
-        call, start, outcome, status = _Call(), time.monotonic(), "CANCELLED", None
-        peer = context.peer()
+        call = _Call(_Progress("Starting on the server", 0))
+        start, peer, outcome, status = time.monotonic(), context.peer(), "CANCELLED", None
         try:
             self.require_token(context)
             if self.running >= self.jobs:
@@ -86,6 +92,7 @@ class Servicer:
             outcome = status[0].name
             if status[0] == grpc.StatusCode.INTERNAL:
                 log.debug("The fault behind the next line:", exc_info=True)
+            error.__traceback__ = None  # its frames hold the request, in a cycle
         finally:
             seconds, name = time.monotonic() - start, method.descriptor.name
             log.info(
@@ -105,10 +112,11 @@ class Servicer:
             while (serialised := await self._patiently(context.read())) is not grpc.aio.EOF:
                 call.received += len(serialised)
                 receiver.add(serialised)
+            # Headers sent with the first message would stall with it, and then no status could follow.
+            await self._patiently(context.send_initial_metadata(()))
             work = asyncio.wrap_future(self._workers.submit(self._compute, method, receiver, call))
             while not (await asyncio.wait([work], timeout=PROGRESS_SECONDS))[0]:
-                stage, done = call.progress or ("Waiting for the server", 0.0)
-                await self._send(method, context, call, progress=_Progress(stage, done))
+                await self._send(method, context, call, progress=call.progress)
             await self._send(method, context, call, **{method.result_field.name: work.result()})
         finally:
             call.abandoned = True
@@ -132,7 +140,7 @@ class Servicer:
     async def _patiently(self, step: Any) -> Any:
         try:
             async with asyncio.timeout(self.patience):
-                return await step
+                return await asyncio.shield(step)  # gRPC frees a message's buffer only when the step ends
         except TimeoutError:
             raise DeadlineError(f"The client sent and took nothing for {self.patience:g} seconds.") from None
         except grpc.aio.BaseError:
@@ -144,9 +152,8 @@ class Servicer:
                 raise CancelledError("The client went away.")
             if self.memory_bytes and memory_in_use() > self.memory_bytes:
                 raise MemoryError
-            call.progress = stage, float(done)
+            call.progress = _Progress(stage, float(done))
 
-        progress("Unpacking the request", 0)
         arguments = receiver.arguments(method.function)
         receiver.merged = None  # the values hold all that it did
         return method.function(**self._within_threads(method, arguments), progress=progress)
@@ -174,9 +181,3 @@ class Servicer:
         if self.running:
             return BusyError("The server's memory is taken by other calls. Try again later.")
         return LimitError("This needs more memory than the server allows. Send less, or raise its --memory.")
-
-
-@dataclass
-class _Progress:
-    stage: str
-    done: float

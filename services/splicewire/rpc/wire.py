@@ -1,5 +1,7 @@
 """What both ends of a call agree on: sizes, the types of cells, and how an error travels."""
 
+from typing import Any
+
 import grpc
 import numpy as np
 import polars as pl
@@ -10,7 +12,7 @@ from splicewire.v1 import matrix_pb2
 CHUNK_BYTES = 1 << 20
 MAX_MESSAGE_BYTES = 16 << 20
 
-ELEMENT_TYPES = {
+ELEMENT_TYPES: dict[int, np.dtype] = {
     matrix_pb2.ELEMENT_TYPE_FLOAT64: np.dtype("<f8"),
     matrix_pb2.ELEMENT_TYPE_FLOAT32: np.dtype("<f4"),
     matrix_pb2.ELEMENT_TYPE_INT64: np.dtype("<i8"),
@@ -50,7 +52,8 @@ def to_status(error: errors.SplicewireError) -> tuple[grpc.StatusCode, str, tupl
 def from_status(failure: grpc.RpcError, address: str, service: str) -> errors.SplicewireError:
     """The error that the operation raised, or else the one that says what became of the call."""
     status, details = failure.code().name, failure.details()
-    kind = getattr(errors, str(dict(failure.trailing_metadata() or ()).get(_ERROR_KEY)), None)
+    trailers: Any = failure.trailing_metadata() or ()
+    kind = getattr(errors, dict(trailers).get(_ERROR_KEY, ""), None)
     if isinstance(kind, type) and issubclass(kind, errors.SplicewireError):
         return kind(details)
     if status == "UNIMPLEMENTED":
