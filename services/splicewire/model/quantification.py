@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from splicewire.errors import InputError, quoted
@@ -11,6 +10,8 @@ from splicewire.model.events import EVENT_COLUMNS
 from splicewire.model.matrix import Matrix, as_matrix
 from splicewire.model.result import Result, stored
 from splicewire.model.table import as_table
+
+MAX_READS = 500_000_000  # of one junction or gene in one sample, so that four of them fit in 32 bits
 
 # What was learnt of each sample while its files were read. All but `sample` may be null.
 LIBRARY_COLUMNS = {
@@ -99,8 +100,8 @@ def _checked_exons(exons: object) -> pl.DataFrame:
 
 def _check_counts(name: str, counts: Matrix, samples: tuple[str, ...]) -> None:
     values = counts.values
-    if values.size and not (values.min() >= 0 and values.max() < np.iinfo(np.int32).max):
-        raise InputError(f"The {name} table must hold counts: none missing, negative or over 2 billion.")
+    if values.size and not (values.min() >= 0 and values.max() <= MAX_READS):
+        raise InputError(f"The {name} table must hold counts: none missing, negative or over {MAX_READS:,}.")
     if strangers := sorted(set(counts.columns) - set(samples)):
         raise InputError(f"The {name} table has samples without junction counts: {quoted(strangers)}.")
 

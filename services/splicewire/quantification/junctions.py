@@ -15,7 +15,8 @@ from splicewire.work import Progress, in_threads
 MAX_VALUES = 2 * 10**9  # events or junctions, times samples
 NOVEL_READS = 2  # one read may be an error of alignment
 SURE_READS = 10  # enough even in one sample, which may be the only knock-down
-_SAMPLES_AT_ONCE = 16
+_VALUES_AT_ONCE = 2**17
+_LARGE = 10**8  # values, from which counts are worth holding in 16 bits if four of them fit
 
 
 class Usage(NamedTuple):
@@ -31,12 +32,12 @@ class PlacedCounts(NamedTuple):
     counts: Matrix
     places: pl.DataFrame  # `row`, `chrom`, `start`, `end`
 
-    def of(self, sample: str) -> np.ndarray:
-        """A sample's counts, and a zero for row -1 to find."""
-        column = self.counts.values[:, self.counts.columns.index(sample)]
-        return np.append(np.rint(column) if column.dtype.kind == "f" else column, 0).astype(
-            np.int64, copy=False
-        )
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        """These rows' counts; zeros for row -1."""
+        counts = np.zeros((len(rows), len(self.counts.columns)), dtype=np.int32)
+        found = self.counts.values[rows[rows >= 0]]
+        counts[rows >= 0] = np.rint(found) if found.dtype.kind == "f" else found
+        return counts
 
 
 def support_of(counts: np.ndarray) -> np.ndarray:
@@ -63,8 +64,8 @@ def observed_junctions(junctions: Matrix, exons: pl.DataFrame) -> pl.DataFrame:
     require_distinct(places.select(place_name()).to_series().to_list(), "Junctions")
     values = junctions.values
     seen = np.zeros(len(values), dtype=int)
-    for start in range(0, values.shape[1], _SAMPLES_AT_ONCE):
-        seen += support_of(values[:, start : start + _SAMPLES_AT_ONCE]).sum(axis=1)
+    for block in _blocks(*values.shape):
+        seen[block] = support_of(values[block]).sum(axis=1)
     return places.with_columns(
         reads=values.sum(axis=1, dtype=float), supported=is_supported(seen, values.shape[1])
     )
@@ -85,30 +86,50 @@ def measure(
     require_fit(events.height, len(samples), "events")
     (into, out_of), included_by = _outer_rows(events, "inclusion_introns", junctions.places)
     (past, past_too), skipped_by = _outer_rows(events, "skipping_introns", junctions.places)
-    retained = np.flatnonzero((events["type"] == "retained_intron").to_numpy())
+    retained = (events["type"] == "retained_intron").to_numpy()
     included_by[retained] = 2
+    column_of = {sample: place for place, sample in enumerate(junctions.counts.columns)}
+    order = np.array([column_of[sample] for sample in samples])
     if boundaries is not None:
-        across = _outer_rows(events[retained], "skipping_introns", boundaries.places)[0][0]
+        across = _outer_rows(events, "skipping_introns", boundaries.places)[0][0]
+        crossed = np.isin(
+            np.arange(len(samples)), columns := [column_of[one] for one in boundaries.counts.columns]
+        )
     shape = (events.height, len(samples))
-    usage = Usage(*(np.empty(shape, kind, order="F") for kind in (np.float32, np.int32, np.int32, np.int32)))
+    sources = [junctions.counts] + ([boundaries.counts] if boundaries else [])
+    narrow = math.prod(shape) > _LARGE and all(one.values.max(initial=0) < 2**13 for one in sources)
+    counts = (np.empty(shape, np.int16 if narrow else np.int32) for _ in range(3))
+    usage = Usage(np.empty(shape, np.float32), *counts)
 
-    def fill(place: int) -> None:
-        counts = junctions.of(samples[place])
-        inclusion, skipping = counts[into] + counts[out_of], counts[past] + counts[past_too]
-        if boundaries is not None and samples[place] in boundaries.counts.columns:
-            inclusion[retained] = boundaries.of(samples[place])[across]
-        else:
-            skipping[retained] = 0  # spliced reads alone would give a PSI of 0
+    def fill(block: slice) -> None:
+        inclusion = junctions.of(into[block]) + junctions.of(out_of[block])
+        skipping = junctions.of(past[block]) + junctions.of(past_too[block])
+        if boundaries is not None:
+            rows = np.flatnonzero(retained[block])
+            inclusion[np.ix_(rows, columns)] = boundaries.of(across[block][rows])
+            skipping[rows] *= crossed  # spliced reads alone would give a PSI of 0
+        if (np.diff(order) < 0).any():
+            inclusion, skipping = inclusion[:, order], skipping[:, order]
+        included = inclusion / included_by[block, None]
         # One read can cross both junctions of a short exon, so their mean is what is surely independent.
-        molecules = inclusion / included_by + skipping / skipped_by
-        is_deep = inclusion + skipping >= options.min_reads
-        usage.psi[:, place] = inclusion / included_by / np.where(is_deep, molecules, np.nan)
-        for target, values in zip(usage[1:], (inclusion, skipping, np.ceil(molecules)), strict=True):
-            target[:, place] = np.minimum(values, np.iinfo(np.int32).max)
+        molecules = included + skipping / skipped_by[block, None]
+        usage.inclusion[block], usage.skipping[block], usage.reads[block] = (
+            inclusion,
+            skipping,
+            np.ceil(molecules),
+        )
+        molecules[inclusion + skipping < options.min_reads] = np.nan
+        usage.psi[block] = included / molecules
 
-    for done, _ in enumerate(in_threads(fill, range(len(samples)), options.threads), 1):
-        progress("Measuring events", done / len(samples))
+    blocks = _blocks(*shape)
+    for done, _ in enumerate(in_threads(fill, blocks, options.threads), 1):
+        progress("Measuring events", done / len(blocks))
     return usage
+
+
+def _blocks(rows: int, samples: int) -> list[slice]:
+    step = _VALUES_AT_ONCE // (samples + 1) + 1
+    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def _outer_rows(events: pl.DataFrame, form: str, places: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

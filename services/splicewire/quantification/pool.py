@@ -18,7 +18,6 @@ from splicewire.work import Progress, in_threads
 
 _LENGTH_BITS = 26  # an intron's key is its start along all chromosomes, and then its length
 _LONGEST = 2**_LENGTH_BITS - 1
-_MOST_READS = 2**31 - 2
 _SAMPLES_AT_ONCE = 32
 
 
@@ -81,16 +80,20 @@ class JunctionPool:
         keys = np.concatenate([self._keys[seen], novel])
         require_fit(len(keys), len(samples), "junctions")
         kinds = {reads.dtype for one in self.samples.values() for reads in (one.annotated, one.novel_reads)}
-        values = np.zeros((len(keys), len(samples)), dtype=np.result_type(*kinds), order="F")
+        values = np.empty((len(keys), len(samples)), dtype=np.result_type(*kinds))
 
-        def fill(place: int) -> None:
-            packed, first_novel = self.samples.pop(samples[place]), len(keys) - len(novel)
-            values[:first_novel, place] = packed.annotated[seen]
-            rows, known = _find(novel, packed.novel_keys)
-            values[first_novel + rows[known], place] = packed.novel_reads[known]
+        def fill(first: int) -> None:
+            names, first_novel = samples[first : first + _SAMPLES_AT_ONCE], len(keys) - len(novel)
+            block = np.zeros((len(names), len(keys)), dtype=values.dtype)
+            for counts, packed in zip(block, map(self.samples.pop, names), strict=True):
+                counts[:first_novel] = packed.annotated[seen]
+                rows, known = _find(novel, packed.novel_keys)
+                counts[first_novel + rows[known]] = packed.novel_reads[known]
+            values[:, first : first + len(names)] = block.T
 
-        for done, _ in enumerate(in_threads(fill, range(len(samples)), threads), 1):
-            progress("Joining samples", (1 + done / len(samples)) / 2)
+        firsts = range(0, len(samples), _SAMPLES_AT_ONCE)
+        for done, _ in enumerate(in_threads(fill, firsts, threads), 1):
+            progress("Joining samples", (1 + done / len(firsts)) / 2)
         return Matrix(values, self._names(keys), tuple(samples))
 
     def _supported(self, progress: Progress) -> np.ndarray:
@@ -100,8 +103,11 @@ class JunctionPool:
         for first in range(0, len(packed), _SAMPLES_AT_ONCE):
             parts = [(keys, support)]
             for _, novel_keys, reads in packed[first : first + _SAMPLES_AT_ONCE]:
-                added = support_of(reads)
-                parts.append((novel_keys[added > 0], added[added > 0]))
+                counted = support_of(reads) > 0
+                new_keys, added = novel_keys[counted], support_of(reads[counted])
+                places, known = _find(keys, new_keys)
+                support[places[known]] += added[known]
+                parts.append((new_keys[~known], added[~known]))
             keys, support = _summed(*map(np.concatenate, zip(*parts, strict=True)))
             progress("Joining samples", first / len(packed) / 2)
         return keys[is_supported(support, len(packed))]
@@ -137,9 +143,7 @@ def _summed(keys: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _narrowest(reads: np.ndarray) -> np.dtype:
-    if (most := int(reads.max(initial=0))) > _MOST_READS:
-        raise LimitError(f"a junction has more than the limit of {_MOST_READS:,} reads.")
-    return np.min_scalar_type(most)
+    return np.min_scalar_type(int(reads.max(initial=0)))
 
 
 def _kept(values: np.ndarray, kind: np.dtype) -> np.ndarray:

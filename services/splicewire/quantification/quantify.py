@@ -124,7 +124,7 @@ def _from_gene_counts(counts: Matrix, exons: pl.DataFrame) -> tuple[Matrix, pl.D
     _require_reads(counts, "gene")
     order = tuple(sorted(counts.rows)), tuple(sorted(counts.columns))
     counts = counts if order == (counts.rows, counts.columns) else counts.select(*order)
-    levels = counts.values.astype(np.float32, order="F")
+    levels = counts.values.astype(np.float32)
     factors = size_factors(levels)
     levels /= factors.astype(np.float32)
     totals = counts.values.sum(axis=0, dtype=np.int64)
