@@ -40,3 +40,10 @@ class Results:
     validate: Step[Validation] | None = None
     targets: tuple[Step[Targets], ...] = ()
     influence: tuple[Step[Influences], ...] = ()
+    notes: tuple[str, ...] = ()  # on how these were put together
+
+    def records(self) -> list[tuple[str, dict[str, Any]]]:
+        """Each step's name, with its section of summary.json."""
+        single = [(name, getattr(self, name)) for name in ("quantify", "network", "graph", "validate")]
+        several = [(name, step) for name in ("targets", "influence") for step in getattr(self, name)]
+        return [(name, step.record) for name, step in single + several if step]

@@ -1,0 +1,44 @@
+// Puts each section's blocks on the page.
+
+/** Put back the lists of names that were written only once. */
+function expanded(value, shared) {
+  if (Array.isArray(value)) return typeof value[0] === "object" ? value.map((one) => expanded(one, shared)) : value;
+  if (value?.constructor !== Object) return value;
+  if ("$shared" in value) return shared[value.$shared];
+  return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, expanded(one, shared)]));
+}
+
+function choiceBlock({ label, options }) {
+  const menu = element("select", {}, options.map(([name]) => element("option", {}, name)));
+  const content = element("div");
+  const block = element("div", { className: "choice wide" }, element("label", {}, label, menu), content);
+  menu.onchange = () => refill(content, blocksOf(options[menu.selectedIndex]?.[1] ?? []));
+  menu.onchange();
+  if (label === "Module") {
+    openers.module ??= {
+      has: (module) => module >= 1 && module <= options.length,
+      open(module) {
+        menu.selectedIndex = module - 1;
+        menu.onchange();
+        block.scrollIntoView();
+      },
+    };
+  }
+  return block;
+}
+
+const BLOCKS = {
+  Text: ({ text, style }) => element("p", { className: `wide ${style}` }, text),
+  Table: tableBlock,
+  Figure: figureBlock,
+  Choice: choiceBlock,
+  Widget: ({ name, data }) => widgets[name](data),
+};
+
+function blocksOf(blocks) {
+  return element("div", { className: "blocks" }, blocks.map((block) => BLOCKS[block.block](block)));
+}
+
+const stored = JSON.parse(document.getElementById("data").textContent);
+const { colours: COLOURS, sections } = expanded(stored.content, stored.shared);
+sections.forEach((blocks, place) => document.getElementById(`section-${place}`).append(blocksOf(blocks)));
