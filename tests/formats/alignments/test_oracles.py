@@ -9,7 +9,7 @@ import polars as pl
 import pysam
 import pytest
 
-from splicewire.formats.alignments import count_file, junctions, mates
+from splicewire.formats.alignments import count_file, mates
 from splicewire.formats.annotation import read_annotation
 from splicewire.options.count import CountOptions
 from tests.formats.alignments.builders import bgzf, gene_models, record, write
@@ -190,7 +190,6 @@ def test_any_order_and_any_spilling_give_the_slow_counters_result(tmp_path, monk
     monkeypatch.setattr("splicewire.formats.alignments.bgzf._BATCH_BYTES", 1)
     monkeypatch.setattr("splicewire.formats.alignments.count.require_same_assembly", lambda *_: 0.0)
     monkeypatch.setattr(mates, "BATCH_ROWS", batch)
-    monkeypatch.setattr(junctions, "_HELD_ROWS", batch)
 
     counts = count_file(path, exons)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from splicewire.compiled import kernel
+from splicewire.compiled import helper, kernel
 from splicewire.errors import InputError, quoted
 from splicewire.formats.alignments.mates import Fragments
 from splicewire.formats.alignments.records import (
@@ -21,56 +21,47 @@ from splicewire.formats.alignments.records import (
     References,
 )
 
-_HELD_ROWS = 1 << 18
+# An intron's columns. The last two are each a pair: unique, then multi-mapped.
+_FROM, _TO, _VOTES, _READS, _LAST_READ = 0, 1, 2, 3, 5
 _MOTIFS = {"GTAG": "+", "GCAG": "+", "ATAC": "+", "CTAC": "-", "CTGC": "-", "GTAT": "-"}
 
 
 class JunctionCounter:
+    """A hash table of introns. `_slots` holds places in `_introns`, whose first row is not used."""
+
     def __init__(self, by_name: bool) -> None:
         self._by_name = by_name
-        self._total = pl.DataFrame(
-            schema=dict.fromkeys(["start", "end", "unique", "multi", "plus", "minus"], pl.Int64)
-        )
-        self._held: list[np.ndarray] = []
-        self._count = 0
+        self._introns = np.zeros((1, 7), np.int64)
+        self._slots = np.zeros(2, np.int32)
+        self._used, self._fragments = 1, 0
 
     def add(self, fragments: Fragments) -> None:
-        introns = np.empty_like(fragments.rows)
-        self._held.append(introns[: _skipped_introns(fragments.rows, fragments.mates, introns)].copy())
-        self._count += len(self._held[-1])
-        if self._count > max(_HELD_ROWS, self._total.height):
-            self._sum()
+        if (needed := self._used + len(fragments.rows)) > len(self._introns):
+            known = self._introns[: self._used]
+            self._introns = np.zeros((1 << needed.bit_length(), 7), np.int64)
+            self._introns[: self._used] = known
+            self._slots = np.zeros(2 * len(self._introns), np.int32)
+            _fill_slots(self._slots, known)
+        table = (self._slots, self._introns, self._used)
+        self._used = _count(fragments.rows, fragments.mates, self._fragments, self._by_name, *table)
+        self._fragments += len(fragments.mates)
 
     def table(self, references: References) -> pl.DataFrame:
-        """In the order of the header. `strand` is what most tagged reads say, or null."""
-        self._sum()
-        total = self._total.sort("start", "end")
-        reference, before = references.locate(total["start"].to_numpy())
-        votes = pl.col("plus") - pl.col("minus")
-        return total.select(
-            chrom=pl.Series(references.names, dtype=pl.String).gather(reference),
-            start=pl.Series(before + 1),
-            end=pl.col("end") - pl.col("start") + pl.Series(before),
-            strand=pl.when(votes > 0).then(pl.lit("+")).when(votes < 0).then(pl.lit("-")),
-            unique="unique",
-            multi="multi",
+        """In the order of the header. `strand` is what most tagged records say, or null."""
+        introns = self._introns[1 : self._used]
+        order = np.lexsort((introns[:, _TO], introns[:, _FROM]))
+        starts, ends, votes, unique, multi = (introns[:, column][order] for column in range(_LAST_READ))
+        reference, before = references.locate(starts)
+        return pl.DataFrame(
+            {
+                "chrom": pl.Series(references.names, dtype=pl.String).gather(reference),
+                "start": before + 1,
+                "end": before + ends - starts,
+                "strand": pl.Series(["-", None, "+"]).gather(np.sign(votes) + 1),
+                "unique": unique,
+                "multi": multi,
+            }
         )
-
-    def _sum(self) -> None:
-        if not self._held:
-            return
-        rows = np.concatenate(self._held)
-        info = pl.col("info")
-        columns = {"key": rows[:, KEY], "info": rows[:, INFO], "start": rows[:, START], "end": rows[:, END]}
-        introns = pl.DataFrame(columns).with_columns(
-            unique=info & MULTI == 0, multi=info & MULTI > 0, plus=info & PLUS > 0, minus=info & MINUS > 0
-        )
-        unique, multi = introns.filter("unique"), introns.filter("multi")
-        if self._by_name:  # a read counts once for an intron, however many of its alignments skip it
-            multi = multi.group_by("key", "start", "end").max()
-        parts = [part.select(self._total.columns).cast(pl.Int64) for part in (self._total, unique, multi)]
-        self._total = pl.concat(parts).group_by("start", "end").sum()
-        self._held, self._count = [], 0
 
 
 def motif_strands(junctions: pl.DataFrame, references: References, genome: Path) -> pl.Series:
@@ -109,23 +100,47 @@ def motif_strands(junctions: pl.DataFrame, references: References, genome: Path)
 
 
 @kernel
-def _skipped_introns(rows: np.ndarray, mates: np.ndarray, introns: np.ndarray) -> int:
-    """Write the gaps between each fragment's blocks, once if both mates have them. Returns their number."""
-    count = 0
+def _count(
+    rows: np.ndarray,
+    mates: np.ndarray,
+    serial: int,
+    by_name: bool,
+    slots: np.ndarray,
+    introns: np.ndarray,
+    used: int,
+) -> int:
+    """Count the gaps between blocks. An intron remembers its last read, so that none counts twice for it."""
     for fragment in range(len(mates)):
-        shared = earlier = count
+        serial += 1
         for first in (mates[fragment, 0], mates[fragment, 1]):
             if first < 0:
                 break
-            for row in range(first, first + (rows[first, INFO] >> BLOCKS_SHIFT) - 1):
+            info = rows[first, INFO]
+            multi = 1 if info & MULTI else 0
+            read = rows[first, KEY] | 1 if multi and by_name else serial
+            for row in range(first, first + (info >> BLOCKS_SHIFT) - 1):
                 start, end = rows[row, END], rows[row + 1, START]
-                while shared < earlier and introns[shared, START] < start:
-                    shared += 1
-                if shared < earlier and introns[shared, START] == start and introns[shared, END] == end:
-                    introns[shared, INFO] |= rows[row, INFO] & (PLUS | MINUS)
-                    continue
-                introns[count, KEY], introns[count, INFO] = rows[row, KEY], rows[row, INFO]
-                introns[count, START], introns[count, END] = start, end
-                count += 1
-            earlier = count
-    return count
+                slot = _slot_of(slots, introns, start, end)
+                if not slots[slot]:
+                    slots[slot], introns[used, _FROM], introns[used, _TO] = used, start, end
+                    used += 1
+                intron = introns[slots[slot]]
+                intron[_VOTES] += 1 if info & PLUS else -1 if info & MINUS else 0
+                intron[_READS + multi] += intron[_LAST_READ + multi] != read
+                intron[_LAST_READ + multi] = read
+    return used
+
+
+@kernel
+def _fill_slots(slots: np.ndarray, introns: np.ndarray) -> None:
+    for place in range(1, len(introns)):
+        slots[_slot_of(slots, introns, introns[place, _FROM], introns[place, _TO])] = place
+
+
+@helper
+def _slot_of(slots: np.ndarray, introns: np.ndarray, start: int, end: int) -> int:
+    """The intron's slot, or the free one that it would take."""
+    slot = ((start * 0x2545F4914F6CDD1D + end * 0x5851F42D4C957F2D) >> 32) & (len(slots) - 1)
+    while slots[slot] and (introns[slots[slot], _FROM] != start or introns[slots[slot], _TO] != end):
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot

@@ -21,7 +21,7 @@ _DONE, _WAITING, _SHELVED = range(3)
 
 
 class Fragments(NamedTuple):
-    """All alignments of a multi-mapped read are in the same batch, each as a fragment of its own."""
+    """All alignments of a multi-mapped read follow each other in one batch, each as a fragment of its own."""
 
     rows: np.ndarray
     mates: np.ndarray  # for each fragment, the first rows of its two records; -1 if there is no second
@@ -49,7 +49,8 @@ def join_mates(blocks: Iterable[np.ndarray], by_name: bool) -> Generator[Fragmen
             shelf.add(part)
         for rows, share in shelf.take():
             mates, _, orphans = _pair(rows, True)
-            yield Fragments(rows, mates, orphans, share)
+            by_key = rows[:, KEY][mates[:, 0]].argsort()
+            yield Fragments(rows, mates.take(by_key, axis=0), orphans, share)
 
 
 class _Shelf:
