@@ -131,6 +131,19 @@ def test_a_retained_intron_is_missing_where_there_are_no_boundary_counts():
     np.testing.assert_array_equal(quantify(measurements).psi.values, [[0.25, np.nan]])
 
 
+def test_blocks_narrow_counts_and_column_order_change_nothing(monkeypatch):
+    exons = gene([A, X, B], [A, Y, B], [A, B], [(1, 300)])
+    introns = ["101-200", "301-600", "101-400", "501-600", "101-600"]
+    reads = counts(dict(zip(introns, np.random.default_rng(0).integers(8000, size=(5, 3)), strict=True)))
+    across = counts({"101-200": [5, 7]})
+    expected = quantify(Measurements(exons, reads, across))
+    monkeypatch.setattr("splicewire.quantification.junctions._VALUES_AT_ONCE", 1)
+    monkeypatch.setattr("splicewire.quantification.junctions._LARGE", 1)
+    found = quantify(Measurements(exons, reads.select(columns=["s2", "s0", "s1"]), across))
+    assert found.reads.values.dtype == np.int16
+    assert found == expected
+
+
 def test_novel_skipping_junctions_and_exons():
     reads = {"101-200": 30, "301-600": 30, "101-600": 10}
     expected = {"cassette:2L:101-200:301-600:+": 0.75}

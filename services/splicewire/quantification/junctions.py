@@ -92,9 +92,8 @@ def measure(
     order = np.array([column_of[sample] for sample in samples])
     if boundaries is not None:
         across = _outer_rows(events, "skipping_introns", boundaries.places)[0][0]
-        crossed = np.isin(
-            np.arange(len(samples)), columns := [column_of[one] for one in boundaries.counts.columns]
-        )
+        columns = np.array([column_of[sample] for sample in boundaries.counts.columns], dtype=int)
+        crossed = np.isin(np.arange(len(samples)), columns)
     shape = (events.height, len(samples))
     sources = [junctions.counts] + ([boundaries.counts] if boundaries else [])
     narrow = math.prod(shape) > _LARGE and all(one.values.max(initial=0) < 2**13 for one in sources)
