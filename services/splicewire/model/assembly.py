@@ -62,23 +62,28 @@ def require_same_assembly(junctions: pl.DataFrame, introns: pl.DataFrame, what: 
     An annotation may cover only part of the genome, so it is judged on the junctions that reach into its
     introns. Assemblies may agree on whole chromosomes, as dm3 and dm6 do, so each is judged alone.
     """
-    place = ["chrom", "start", "end"]
-    known = distinct_rows([introns.select(bare_chromosome(), "start", "end")]).sort("start")
-    seen = junctions.filter(pl.col("unique") > 0).select(bare_chromosome(), "start", "end", reads="unique")
-    if seen.is_empty() or known.is_empty():
+    seen = junctions.filter(pl.col("unique") > 0)
+    if seen.is_empty() or introns.is_empty():
         return 0.0
-    reach = known.select("chrom", opening="start", reach=pl.col("end").cum_max().over("chrom"))
+    # With the chromosome's number in the high bits, a place is one integer, and no table is joined.
+    spelled = pl.concat([seen["chrom"].unique(), introns["chrom"].unique()]).unique().sort()
+    bare = spelled.to_frame().select(bare_chromosome()).to_series()
+    numbers = bare.rank("dense").cast(pl.Int64) * 2**32
+    offset = pl.col("chrom").replace_strict(spelled, numbers)
+    span = {side: pl.col(side).cast(pl.Int64) + offset for side in ("start", "end")}
+    known, places = introns.select(**span).sort("start"), seen.select(**span)
+    reach = np.append(0, known["end"].cum_max())[
+        known["start"].to_numpy().searchsorted(places["end"], side="right")
+    ]
     chromosomes = (
-        seen.join(known.with_columns(matched=True), on=place, how="left")
-        .sort("end")
-        .join_asof(reach, left_on="end", right_on="opening", by="chrom", check_sortedness=False)
-        .filter(pl.col("start") <= pl.col("reach"))
+        seen.select("chrom", reads="unique", matched=places.hash_rows().is_in(known.hash_rows().implode()))
+        .filter(places["start"] <= pl.Series(reach))
         .group_by("chrom")
-        .agg(pl.len(), pl.col("reads").sum(), matched=pl.col("reads").filter("matched").sum())
+        .agg(pl.len(), pl.col("reads").sum(), matched=(pl.col("reads") * pl.col("matched")).sum())
         .sort("chrom")
     )
     total, inside, matched = (
-        int(part.sum()) for part in (seen["reads"], chromosomes["reads"], chromosomes["matched"])
+        int(part.sum()) for part in (seen["unique"], chromosomes["reads"], chromosomes["matched"])
     )
     advice = "Use the annotation of the assembly that the reads were aligned to."
     if total >= _ENOUGH_READS and matched <= _LEAST_SHARE * inside:

@@ -93,6 +93,7 @@ def count_file(
     if reference is not None:
         motifs = motif_strands(counter.table(records.references), records.references, reference)
         junctions = junctions.with_columns(strand=pl.coalesce(motifs, "strand"))
+    del counter
     if features and introns is not None:
         summary["annotated_junction_share"] = require_same_assembly(junctions, introns, str(path))
         summary["assignment"] = features.assignment()
