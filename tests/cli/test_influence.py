@@ -86,3 +86,17 @@ def test_a_networks_modules(cli, tmp_path):
     for (module,), course in analysis.module_profiles.group_by("module"):
         profile = result.profiles.select([f"module_{module}"], course["sample"]).values[0]
         assert np.corrcoef(profile, course["signed"])[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("more", "shown"),
+    [
+        ((), "Which drives which"),
+        (("--fdr", 0.001), "The best leads"),
+        (("--preset", "paper", "--groups", 4, "none", "--subnetwork", 5), "Convergence with draws"),
+    ],
+)
+def test_the_report_has_the_section(cli, words, tmp_path, more, shown):
+    assert cli(*words, *more) == 0
+    assert cli("report", tmp_path / "out") == 0
+    assert shown in (tmp_path / "out" / "report.html").read_text()

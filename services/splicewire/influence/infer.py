@@ -19,6 +19,7 @@ from splicewire.options.influence import InfluenceOptions
 from splicewire.stats.covariates import nuisance_basis
 from splicewire.work import Progress, silent
 
+_POOR_AGREEMENT = 0.2
 _NETWORK = {"grouping": pl.String, "lag": pl.Float64}
 _CONVERGENCE = {**_NETWORK, "added": pl.String, "amount": pl.Int64, "correlation": pl.Float64}
 _SPARSENESS = {
@@ -165,6 +166,12 @@ def _verdict(networks: list[dict[str, Any]], series: int, options: InfluenceOpti
         "share. The scores are leads only. More series, under different perturbations, help most."
         for network in networks
         if not network["kept"]
+    ]
+    notes += [
+        f"The two halves of the data do not confirm each other on the influences kept among "
+        f"{network['groups']:,} groups (correlation {agreement:.2f}). More series would test them."
+        for network in networks
+        if (agreement := network["agreement_of_kept"]) is not None and agreement < _POOR_AGREEMENT
     ]
     if series < ENOUGH_SERIES:
         notes.append(f"With {series} series the null has few permutations, so the FDR is rough.")

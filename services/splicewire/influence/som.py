@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from splicewire.work import Progress, silent
 
-_ORDERING_PASSES = 20
-_POLISHING_PASSES = 10
+_ORDERING_PASSES = 30
+_POLISHING_PASSES = 20
 _LAST_REACH = 0.25  # in cells; a neighbour then weighs 0.03%
 _ROWS_PER_CELL = 300  # further rows would hardly move a cell's centre
 

@@ -24,3 +24,7 @@ BENJAMINI = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach "
     "to multiple testing. J R Stat Soc B 57:289-300."
 )
+DE_BIVORT = (
+    "de Bivort B, Huang S, Bar-Yam Y (2004). Dynamics of cellular level function and regulation derived from "
+    "murine expression array data. Proc Natl Acad Sci USA 101:17687-17692."
+)

@@ -4,6 +4,6 @@ from collections.abc import Callable, Iterable
 
 from splicewire.report.blocks import Section
 from splicewire.report.results import Results
-from splicewire.report.sections import overview
+from splicewire.report.sections import influence, overview
 
-SECTIONS: tuple[Callable[[Results], Iterable[Section]], ...] = (overview.sections,)
+SECTIONS: tuple[Callable[[Results], Iterable[Section]], ...] = (overview.sections, influence.sections)
