@@ -24,6 +24,7 @@ COMMANDS = {
     "influence": "find which gene groups drive which in time courses",
     "report": "write report.html from result folders",
     "serve": "host the gRPC services",
+    "prepare": "do the small steps between the Nextflow pipeline's tasks",
 }
 
 

@@ -1,0 +1,116 @@
+// From a sample sheet to PSI and expression, whichever files its rows have.
+
+include { ALIGN } from './align'
+include { commandLine ; existing ; folderStamp ; quote ; readJson } from './params'
+
+process CHECK_SHEET {
+    label 'small'
+    publishDir params.outdir, mode: 'copy', overwrite: true, pattern: 'lanes.tsv'
+
+    input:
+    path sheet, stageAs: 'in/*'
+    val home
+    val version
+
+    output:
+    path 'lanes.json', emit: plan
+    path 'lanes.tsv', emit: sheet
+
+    script:
+    """
+    splicewire prepare sheet in/* --home ${quote(home)}
+    """
+}
+
+process COUNT {
+    label 'medium'
+    tag "${lane.id}"
+    publishDir params.outdir, mode: 'copy', overwrite: true
+
+    input:
+    tuple val(lane), path(alignments, stageAs: 'alignments/*'), val(line), path(files, stageAs: 'in?/*')
+
+    output:
+    path "lanes/${lane.id}"
+
+    script:
+    """
+    splicewire count alignments/* ${line.words} --threads ${task.cpus} --output lanes/${lane.id} || {
+        status=\$?
+        printf 'Sample "%s" could not be counted.\\n' ${quote(lane.sample)} >&2
+        exit \$status
+    }
+    """
+}
+
+process QUANTIFY {
+    label 'large'
+
+    input:
+    tuple val(line), path(files, stageAs: 'in?/*')
+    path 'lanes.tsv'
+    path counted, stageAs: 'lanes/*'
+    path given, stageAs: 'given?/*'
+    val stamps
+
+    output:
+    path 'quantify'
+
+    script:
+    """
+    splicewire quantify --samples lanes.tsv ${line.words} --threads ${task.cpus} --output quantify
+    """
+}
+
+// The plan's lanes, once all their files have been found.
+def locateLanes(plan, settings) {
+    def lanes = readJson(plan).collect { lane ->
+        def locate = { name ->
+            existing(name.contains('://') || name.startsWith('/') ? name : settings.samples.resolveSibling(name), "Sample \"${lane.sample}\"")
+        }
+        def reads = lane.reads.collect(locate)
+        [
+            name: [id: lane.id, sample: lane.sample, names: reads.collect { path -> path.name }.join(' and ')],
+            reads: reads,
+            bam: lane.bam ? locate.call(lane.bam) : null,
+            given: lane.given.collect(locate),
+        ]
+    }
+    if (lanes.any { lane -> lane.reads } && !settings.fasta && !settings.star_index) {
+        error('The sample sheet has FASTQ files, so give --fasta or --star_index.')
+    }
+    lanes
+}
+
+workflow MEASURE {
+    take:
+    settings // one map, or nothing
+
+    main:
+    CHECK_SHEET(settings.map { given -> given.samples }, System.getProperty('user.home'), workflow.manifest.version)
+    def plan = CHECK_SHEET.out.plan.combine(settings).map { path, given -> [settings: given, lanes: locateLanes(path, given)] }
+    def lanes = plan.flatMap { one -> one.lanes }
+
+    ALIGN(
+        lanes.filter { lane -> lane.reads }.map { lane -> [lane.name, lane.reads] },
+        plan.filter { one -> one.lanes.any { lane -> lane.reads } }.map { one -> one.settings },
+    )
+    def alignments = lanes.filter { lane -> lane.bam != null }.map { lane -> [lane.name, lane.bam] }.mix(ALIGN.out)
+    COUNT(alignments.combine(settings.map { given -> commandLine('count', given, [:]) }))
+
+    def files = plan.map { one -> one.lanes.collectMany { lane -> lane.given } }
+    QUANTIFY(
+        settings.map { given -> commandLine('quantify', given + [samples: null], [:]) },
+        CHECK_SHEET.out.sheet,
+        COUNT.out.toSortedList { one, other -> one.name <=> other.name },
+        files,
+        files.map { all -> all.findAll { path -> path.isDirectory() }.collect { path -> folderStamp(path) } },
+    )
+
+    folder = QUANTIFY.out
+    sheet = CHECK_SHEET.out.sheet
+
+    emit:
+    folder
+    sheet
+}
