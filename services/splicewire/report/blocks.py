@@ -93,3 +93,12 @@ class Section:
     limits: Sequence[str] = ()
     methods: str = ""
     references: Sequence[str] = ()
+
+
+def headed(rows: pl.DataFrame, headings: Mapping[str, str]) -> pl.DataFrame:
+    """These columns under their headings, but for those that are absent or hold nothing."""
+    return rows.select(
+        pl.col(name).alias(heading)
+        for name, heading in headings.items()
+        if name in rows and (rows.is_empty() or rows[name].null_count() < rows.height)
+    )

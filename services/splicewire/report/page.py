@@ -13,7 +13,7 @@ from splicewire.report.results import Results
 from splicewire.report.sections import SECTIONS
 
 _ASSETS = files("splicewire.report") / "assets"
-_SCRIPTS = ("elements.js", "figure.js", "table.js", "catalogue.js", "evidence.js", "explorer.js", "page.js")
+_SCRIPTS = ("elements", "figure", "table", "catalogue", "structure", "evidence", "map", "explorer", "page")
 
 
 def render(results: Results) -> bytes:
@@ -39,7 +39,8 @@ def render(results: Results) -> bytes:
             text.encode(),
             b'\n<script type="application/json" id="data">%b</script>\n' % data.encode(),
             b"<script>%b</script>\n" % _plotly(),
-            b"<script>%b</script>\n" % "\n".join(['"use strict";', *map(_asset, _SCRIPTS)]).encode(),
+            b"<script>%b</script>\n"
+            % "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)]).encode(),
             b"</body>\n</html>\n",
         ]
     )

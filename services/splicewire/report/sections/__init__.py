@@ -4,6 +4,14 @@ from collections.abc import Callable, Iterable
 
 from splicewire.report.blocks import Section
 from splicewire.report.results import Results
-from splicewire.report.sections import influence, overview
+from splicewire.report.sections import explorer, influence, knockdowns, modules, overview, quality
 
-SECTIONS: tuple[Callable[[Results], Iterable[Section]], ...] = (overview.sections, influence.sections)
+SECTIONS: tuple[Callable[[Results], Iterable[Section]], ...] = (
+    quality.quantification,
+    overview.sections,
+    explorer.sections,
+    modules.sections,
+    knockdowns.sections,
+    influence.sections,
+    quality.sections,
+)

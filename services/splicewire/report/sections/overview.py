@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from splicewire.model.network import Network
-from splicewire.report.blocks import BLUE, GREY, Block, Figure, Section, Table
+from splicewire.report.blocks import BLUE, GREY, Block, Figure, Section, Table, headed
 from splicewire.report.methods import network_methods
 from splicewire.report.results import Results
 from splicewire.report.words import counted, listed
@@ -62,12 +62,12 @@ def _ranking(results: Results, network: Network) -> pl.DataFrame:
 def _findings(network: Network, ranking: pl.DataFrame) -> list[str]:
     summary = network.summary
     study = (
-        f"{counted(summary['events'], 'splicing event')} and {counted(summary['regulators'], 'candidate regulator')} "
+        f"{counted(summary['events'], 'splicing event')} and {counted(summary['regulators'], 'regulator')} "
         f"in {counted(summary['samples'], 'sample')}"
     )
     if not summary["edges"]:
         return [f"No network was found among {study}."]
-    found = [f"A network of {counted(summary['edges'], 'edge')} was found among {study}."]
+    found = [f"A network of {counted(summary['edges'], 'edge')} joins {study}."]
     if summary["chance"]:
         direct, total = summary["chance"][0], sum(kind["expected"] for kind in summary["chance"])
         found.append(
@@ -75,7 +75,7 @@ def _findings(network: Network, ranking: pl.DataFrame) -> list[str]:
             f"{_about(direct['expected'])} of those would be expected by chance ({_about(total)} in the whole network)."
         )
     if ranking.height:
-        found.append(f"The top of the ranking of regulators is {listed(ranking['regulator'].head(5))}.")
+        found.append(f"The top-ranked regulators are {listed(ranking['regulator'].head(5))}.")
     if network.regulation.height:
         likely = network.regulation.filter(_LIKELY)
         sure = likely.filter(pl.col("probability") >= 0.9)
@@ -153,9 +153,7 @@ def _blocks(ranking: pl.DataFrame, central: bool) -> list[Block]:
         Table(
             "All ranked regulators",
             "Click a name for its targets. Explains and Linked to count events.",
-            ranking.select(
-                pl.col(name).alias(title) for name, (title, _) in headings.items() if name in ranking
-            ),
+            headed(ranking, {name: title for name, (title, _) in headings.items()}),
             "key_regulators.tsv",
             dict(headings.values()),
             {"Regulator": "node", "Module": "module"},
