@@ -1,8 +1,11 @@
 import gzip
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from splicewire.errors import InputError
+from splicewire.formats import count_scanner
 from splicewire.formats.probes import read_probes
 from splicewire.formats.sample_counts import RowFile, read_gene_counts, read_junctions
 
@@ -66,6 +69,37 @@ def test_real_regtools_files_of_both_kinds_give_introns_with_their_motif(data):
 def test_bad_junction_files(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_junctions(RowFile(saved(text)))
+
+
+def test_the_scanner_takes_sound_files(data):
+    text = (data / "formats/star/made_here/GSM461177.SJ.out.tab").read_bytes()
+    names, numbers = count_scanner.scan_counts(text, 0, 9, [1, 6])
+    rows = [line.split("\t") for line in text.decode().splitlines()]
+    assert list(zip(names, *numbers.tolist(), strict=True)) == [
+        (row[0], int(row[1]), int(row[6])) for row in rows
+    ]
+
+
+@settings(max_examples=60)
+@example(True, [])
+@given(st.booleans(), st.lists(st.tuples(st.integers(0, 120), st.text("\t\n\r2L-9", max_size=2)), max_size=3))
+def test_the_scanner_agrees_with_the_general_parser_and_stays_in_bounds(tmp_path_factory, is_star, edits):
+    def outcome(**how):
+        try:
+            return read_junctions(RowFile(path, **how)).rows()
+        except InputError as error:
+            return str(error)
+
+    head, line = ("", STAR[2:]) if is_star else ("chrom\tstart\tend\tunique\tmulti\n", "\t5\t9\t1\t0\n")
+    text = head + "".join(chrom + line for chrom in ("2L", "2L", "2", "2LHet"))
+    for place, replacement in edits:
+        text = text[:place] + replacement + text[place + 1 :]
+    path = tmp_path_factory.getbasetemp() / "scanned"
+    path.write_bytes(text.encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(count_scanner, "_scan", count_scanner._scan.py_func)  # here a bad index raises
+        assert outcome(one_of_many=True) == outcome()
+    assert outcome(one_of_many=True) == outcome()
 
 
 def test_the_totals_of_star_are_not_genes(saved):

@@ -29,6 +29,8 @@ from splicewire.quantification.splice_graph import build_graph
 from splicewire.quantification.strandedness import Strandedness, infer_strandedness
 from splicewire.work import Progress, in_threads
 
+_LARGE_STUDY = 2**28  # bytes of junction files
+
 Checksums = dict[str, str]  # by sample and column of the sheet
 
 
@@ -116,7 +118,7 @@ class _CountReader:
         self._junctions, self._genes = JunctionPool(self._introns), GenePool(exons)
         self._boundaries: dict[str, np.ndarray] = {}
         self._remarks: dict[str, dict[str, str]] = defaultdict(dict)  # by their wording, and then by sample
-        self._trusted_share = 0.99
+        self._trusted_share, self._is_large = 0.99, False
 
     def read(
         self, sheet: pl.DataFrame, cache: CountCache, progress: Progress
@@ -125,6 +127,8 @@ class _CountReader:
         for row in sheet.iter_rows(named=True):
             with _naming(row["sample"]):
                 samples[row["sample"]].append(self._lane(row, cache, progress))
+        files = [lane.junctions for lanes in samples.values() for lane in lanes]
+        self._is_large = sum(file.stat().st_size for file in files) > _LARGE_STUDY
         libraries, checksums = [], Checksums()
         for sample, lanes, packed in in_threads(self._read_sample, samples.items(), self._options.threads):
             with _naming(sample):
@@ -180,7 +184,7 @@ class _CountReader:
 
     def _read_lane(self, lane: _Lane) -> _LaneCounts:
         def opened(path: Path, column: str) -> RowFile:
-            file = RowFile(path)
+            file = RowFile(path, one_of_many=self._is_large)
             lane.checksums[column] = file.checksum
             return file
 

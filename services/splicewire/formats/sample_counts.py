@@ -22,8 +22,9 @@ _STAR_TOTALS = ("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous")
 class RowFile:
     """A tab-separated file that a program wrote. Reading it as such is ten times faster than `read_table`."""
 
-    def __init__(self, path: Path, limit: int = MAX_BYTES) -> None:
-        data = read_bytes(path, limit)
+    def __init__(self, path: Path, *, one_of_many: bool = False) -> None:
+        data = read_bytes(path, MAX_BYTES)
+        self._one_of_many = one_of_many
         self.path, self.checksum = path, "sha256:" + hashlib.sha256(data).hexdigest()
         preamble = _PREAMBLE.match(data)
         assert preamble is not None
@@ -41,6 +42,8 @@ class RowFile:
         """The columns, given by position and type. None may be empty, and no integer negative."""
         if max(place for place, _ in columns.values()) >= len(self.first):
             raise InputError(f"{self.path} must have its columns separated by tabs.")
+        if self._one_of_many and (scanned := self._scanned(columns, header)) is not None:
+            return scanned.with_row_index("line", self.skipped + header + 1)
         schema = {f"unused{place}": pl.String for place in range(len(self.first))}
         named = {place: (name, kind) for name, (place, kind) in columns.items()}
         schema = dict(named.get(place, item) for place, item in enumerate(schema.items()))
@@ -70,6 +73,16 @@ class RowFile:
             if kind == pl.Int64 and table.height and not 0 <= table[name].min() <= table[name].max() < 2**32:  # type: ignore[operator]
                 self.refuse(table, ~pl.col(name).is_between(0, 2**32 - 1), f"`{name}` is out of range")
         return table
+
+    def _scanned(self, columns: Mapping[str, tuple[int, Any]], header: bool) -> pl.DataFrame | None:
+        from splicewire.formats.count_scanner import scan_counts
+
+        label, *counts = columns
+        if columns[label] != (0, pl.String) or any(columns[name][1] != pl.Int64 for name in counts):
+            return None
+        first = self.data.find(b"\n") + 1 if header else 0
+        found = scan_counts(self.data, first, len(self.first), [columns[name][0] for name in counts])
+        return pl.DataFrame({label: found[0], **dict(zip(counts, found[1], strict=True))}) if found else None
 
     def refuse(self, table: pl.DataFrame, wrong: pl.Expr, problem: str) -> None:
         lines = table.select(pl.col("line").filter(wrong).first()).item()
