@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Generator, Iterator
 from io import BufferedIOBase
+from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
@@ -24,20 +25,32 @@ class DamagedError(InputError):
     """The bytes are not what the format allows. The message lacks the file's name."""
 
 
+class _Batch(NamedTuple):
+    """A run of whole blocks at `offset` in the stream, and the room for their content, both in `buffer`."""
+
+    buffer: np.ndarray
+    blocks: memoryview
+    content: np.ndarray
+    offset: int
+
+
 def is_bgzf(head: bytes) -> bool:
     return len(head) >= _HEADER.size and _HEADER.unpack_from(head)[:2] == _MAGIC
 
 
 def inflated(stream: BufferedIOBase, threads: int) -> Generator[np.ndarray, None, None]:
-    """The content of a BGZF stream, a few megabytes at a time."""
-    yield from in_threads(_inflate, _batches(stream), min(threads, _MOST_THREADS))
+    """The content of a BGZF stream, in pieces that are each valid until the next is asked for."""
+    spare: list[np.ndarray] = []  # buffers are used again, since fresh memory costs page faults
+    for batch in in_threads(_inflate, _batches(stream, spare), min(threads, _MOST_THREADS)):
+        yield batch.content
+        spare.append(batch.buffer)
 
 
-def _batches(stream: BufferedIOBase) -> Iterator[tuple[memoryview, int, int]]:
-    """Runs of whole blocks, each with its place in the stream and its size once inflated."""
-    rest, offset = memoryview(b""), 0
+def _batches(stream: BufferedIOBase, spare: list[np.ndarray]) -> Iterator[_Batch]:
+    rest, offset = b"", 0
     while True:
-        data = np.empty(_READ_BYTES, np.uint8).data
+        buffer = spare.pop() if spare else np.empty(_READ_BYTES + _BATCH_BYTES + _LARGEST_BLOCK, np.uint8)
+        data = buffer[:_READ_BYTES].data
         data[: len(rest)] = rest
         filled = len(rest) + stream.readinto(data[len(rest) :])
         if not filled:
@@ -53,20 +66,20 @@ def _batches(stream: BufferedIOBase) -> Iterator[tuple[memoryview, int, int]]:
             size += min(_SIZE.unpack_from(data, end - _SIZE.size)[0], _LARGEST_BLOCK)
         if not end:
             raise DamagedError(f"it ends inside the compressed block at byte {offset:,}")
-        yield data[:end], offset, size
-        rest, offset = data[end:filled], offset + end
+        rest = bytes(data[end:filled])
+        yield _Batch(buffer, data[:end], buffer[_READ_BYTES : _READ_BYTES + size], offset)
+        offset += end
 
 
-def _inflate(batch: tuple[memoryview, int, int]) -> np.ndarray:
-    data, offset, size = batch
-    content = np.empty(size, np.uint8)
+def _inflate(batch: _Batch) -> _Batch:
+    _, data, content, offset = batch
     problem = f"a compressed block between bytes {offset:,} and {offset + len(data):,} fails its checks"
     try:
         # The reader behind isal's `open`, which given bytes needs no copy and takes the lock only once.
         stream = isal_zlib._GzipReader(data)  # type: ignore[arg-type]
         # Reading past the end makes it verify the last block's checksum too.
-        if stream.readinto(content.data) < size or stream.read(1):
+        if stream.readinto(content.data) < len(content) or stream.read(1):
             raise DamagedError(problem)
     except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise DamagedError(problem) from error
-    return content
+    return batch

@@ -137,13 +137,13 @@ class Records:
     def _take(self, count: int) -> bytes:
         return b"".join(self._pieces(count))
 
-    def _pieces(self, count: int) -> Iterator[memoryview]:
+    def _pieces(self, count: int) -> Iterator[bytes]:
         while count:
             if not self._has_more():
                 raise DamagedError("it ends in the middle of a record or of the header")
             piece, self._rest = self._rest[:count], self._rest[count:]
             count -= len(piece)
-            yield piece.data
+            yield piece.tobytes()
 
     def _has_more(self) -> bool:
         if not len(self._rest):
