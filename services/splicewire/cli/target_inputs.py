@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -40,7 +41,7 @@ def read_evidence(
 
         events = pl.concat([events, internal_exons(read_annotation(arguments.gtf), events)])
         events = events.unique("event", keep="first", maintain_order=True)
-    given = {
+    given: dict[str, Any] = {
         "clip": _stacked(arguments.clip, "experiment"),
         "signatures": _signatures(arguments.conserved, events),
         "known": arguments.known and read_event_list(arguments.known, options.regulator),
@@ -145,8 +146,11 @@ def _from_samples(
         )
     if table.events is None:
         raise InputError(f"{path} does not say where its events lie. Give the folder that `quantify` wrote.")
-    groups = (design.filter(pl.col("knockdown") == name)["sample"].sort() for name in (CONTROL, regulator))
-    changes = compare_groups(*(table.psi.select(columns=samples) for samples in groups), reads=table.reads)
+    control, knocked_down = (
+        table.psi.select(columns=design.filter(pl.col("knockdown") == name)["sample"].sort())
+        for name in (CONTROL, regulator)
+    )
+    changes = compare_groups(control, knocked_down, table.reads)
     placed = table.events["start"].is_not_null()
     if not placed.all():
         notes.append(f"{(~placed).sum():,} events of {path} were left out for want of coordinates.")

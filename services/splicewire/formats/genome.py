@@ -22,14 +22,19 @@ def _bare(names: Sequence[str]) -> list[str]:
     )
 
 
+def _rows_by_chromosome(places: pl.DataFrame) -> dict[str, np.ndarray]:
+    spelt = places.select("chrom").with_row_index("row").group_by("chrom").agg("row")
+    joined = spelt.group_by(bare_chromosome()).agg(pl.col("row").explode().sort())
+    return {name: rows.to_numpy() for name, rows in zip(joined["chrom"], joined["row"], strict=True)}
+
+
 def read_sequences(path: Path, places: pl.DataFrame) -> Iterator[tuple[np.ndarray, int, list[str]]]:
     """For each chromosome that the FASTA file has: the rows of `places` on it, its length, and their plus strands.
 
     A place that runs past the chromosome's end is cut short.
     """
-    rows = places.with_row_index("row").group_by(bare_chromosome()).agg("row")
-    wanted = {name: np.array(numbers) for name, numbers in rows.iter_rows()}
-    starts, ends, others = places["start"].to_numpy(), places["end"].to_numpy(), []
+    wanted = _rows_by_chromosome(places)
+    starts, ends, others = places["start"].to_numpy(), places["end"].to_numpy(), list[str]()
     found = False
     try:
         for name, length, fetch in _chromosomes(path):
@@ -86,15 +91,14 @@ def read_track(path: Path, places: pl.DataFrame) -> np.ndarray:
         with pyBigWig.open(str(path.resolve())) as track:
             lengths = track.chroms()
             names = dict(zip(_bare(list(lengths)), lengths, strict=True))
-            numbered = places.with_row_index("row").with_columns(bare_chromosome())
-            if not numbered["chrom"].is_in(list(names)).any() and places.height:
+            parts = _rows_by_chromosome(places)
+            if parts and not parts.keys() & names.keys():
                 raise InputError(f"{path} has none of the events' chromosomes; it has {quoted(lengths)}.")
-            for (name,), own in numbered.sort("start").group_by("chrom"):
-                if name in names:
-                    own = own.filter(pl.col("end") <= lengths[names[name]])
-                    means[own["row"]] = _means(
-                        track, names[name], own["start"].to_numpy() - 1, own["end"].to_numpy()
-                    )
+            starts, ends = places["start"].to_numpy() - 1, places["end"].to_numpy()
+            for name in parts.keys() & names.keys():
+                rows = parts[name][ends[parts[name]] <= lengths[names[name]]]
+                rows = rows[np.argsort(starts[rows], kind="stable")]
+                means[rows] = _means(track, names[name], starts[rows], ends[rows])
     except RuntimeError as error:
         raise InputError(f"{path} cannot be read as bigWig: {error}") from error
     return means

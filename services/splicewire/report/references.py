@@ -28,3 +28,7 @@ DE_BIVORT = (
     "de Bivort B, Huang S, Bar-Yam Y (2004). Dynamics of cellular level function and regulation derived from "
     "murine expression array data. Proc Natl Acad Sci USA 101:17687-17692."
 )
+ZHANG = (
+    "Zhang C, Frias MA, Mele A, et al. (2010). Integrative modeling defines the Nova splicing-regulatory network "
+    "and its combinatorial controls. Science 329:439-443."
+)

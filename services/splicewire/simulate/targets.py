@@ -150,7 +150,7 @@ def simulate_targets(
         "inclusion_introns",
         "skipping_introns",
     ]
-    table = pl.DataFrame(rows, schema=columns, orient="row").select(*EVENT_COLUMNS)
+    table = pl.DataFrame(rows, schema=columns, orient="row").select(*EVENT_COLUMNS).cast(EVENT_COLUMNS)  # type: ignore[arg-type]
     piles = pl.DataFrame({"chrom": [tag[0] for tag in tags], "strand": [tag[1] for tag in tags]})
     piles = piles[np.repeat(np.arange(events), [len(tag[2]) for tag in tags])]
     starts = np.concatenate([tag[2] for tag in tags]).clip(1)

@@ -26,6 +26,7 @@ _MAPS = {
     r"SRSF[13]|TRA2[AB]": (0, 1, 0),
 }
 _USUAL_MAP = (-1, 0, 1)
+_STANDARD_ERRORS = 2.5
 _BIN, _BINS, _ANCHORS = 600, 400, 4000
 _SWAP = "Is --control the wrong group?"
 
@@ -61,7 +62,9 @@ def peak_findings(evidence: TargetEvidence, seen: Observations, regional: Region
         counts = _counts_by_offset(seen, clusters)
         centre, beside = counts[_BINS], np.median(counts[_BINS - 40 : _BINS + 41])
         sense = touching(*blocks, *clusters[:2])
-        antisense = touching(*map(on_other_strand, blocks), *clusters[:2])
+        antisense = touching(
+            on_other_strand(blocks[0]), on_other_strand(blocks[1]), clusters.low, clusters.high
+        )
         own, other = int((sense > antisense).sum()), int((sense < antisense).sum())
         top = int(counts.argmax())
         around = np.median(counts[max(top - 10, 0) : top + 11])
@@ -135,7 +138,7 @@ def control_findings(
         for name, table in groups(evidence.splicing, "dataset", "splicing").items():
             reads = table.drop_nulls(["control_reads", "depleted_reads"])
             control, depleted = (
-                reads.join(own, on="event", how="semi")[column].sum()
+                float(reads.join(own, on="event", how="semi")[column].sum())
                 for column in ("control_reads", "depleted_reads")
             )
             usual = reads.select(
@@ -165,12 +168,12 @@ def map_findings(
         binding: regions x events, the probability of binding given motifs and CLIP alone.
         expected: by region, above 0 where binding should include the exon, and below 0 where it should exclude.
     """
-    whose, least = "the model's map", 2.5
+    whose = "the model's map"
     for name, (pattern, known) in itertools.product((options.regulator, options.motif), _MAPS.items()):
         if expected is None and re.fullmatch(pattern, name or "", re.IGNORECASE):
             whose, expected = f"the known map of {name}", np.array(known)
     if expected is None:
-        whose, least = "the usual map (inclusion from the intron after, exclusion from the one before)", 3
+        whose = "the usual map (inclusion from the intron after, exclusion from the one before)"
         expected = np.array(_USUAL_MAP)
     kept = (seen.events["type"] == "cassette").to_numpy() & seen.responses.measured
     if not kept.any():
@@ -179,7 +182,7 @@ def map_findings(
     changes = sure * seen.responses.mean_change()[kept].clip(-0.25, 0.25)
     predicted = expected @ binding[:3, kept]
     terms = seen.weights[kept] * (predicted - predicted.mean()) * (changes - changes.mean())
-    if terms.sum() < -least * math.sqrt((terms**2 / seen.weights[kept]).sum()) - 1e-9:
+    if terms.sum() < -_STANDARD_ERRORS * math.sqrt((terms**2 / seen.weights[kept]).sum()) - 1e-9:
         yield Finding(
             f"Bound exons change against {whose}, so inclusion and exclusion may be swapped. {_SWAP}", False
         )

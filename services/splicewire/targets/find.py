@@ -133,16 +133,18 @@ def _best_trial(
     seen: Observations, sites: Sites | None, candidates: list[Reach], saved: Fitted | None, progress: Progress
 ) -> _Trial:
     """The reach whose binding best explains the splicing data; the first unless another is clearly better."""
-    trials = []
-    for number, reach in enumerate(candidates):
+
+    def attempt(reach: Reach) -> _Trial:
         regional = seen.regional(reach, sites)
         edges, fixed = seen.class_edges(regional), None
         if saved:
             adapted = saved.for_evidence(edges, seen.checksums, tuple(seen.signatures))
             edges, fixed = adapted.edges, adapted.parameters
         cases = seen.cases(regional, edges)
-        tick = partial(progress, "Fitting the network", number / len(candidates))
-        trials.append(_Trial(reach, regional, edges, cases, _fit(seen, cases, seen.weights, tick, fixed)))
+        tick = partial(progress, "Fitting the network", candidates.index(reach) / len(candidates))
+        return _Trial(reach, regional, edges, cases, _fit(seen, cases, seen.weights, tick, fixed))
+
+    trials = list(map(attempt, candidates))
     return max(trials, key=lambda trial: trial.fit.score + _CLEAR_GAIN * (trial is trials[0]))
 
 

@@ -200,7 +200,7 @@ def _without_binding(levels: np.ndarray, last: Parameters) -> Parameters:
 
 
 def _maps(counts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A lone region borrows from its like in all event types, and a pattern from its regions acting apart."""
+    """A lone region borrows from its like in all event types, and a pattern from its strongest region."""
 
     def lone(kind: str) -> list[tuple[int, list[int], np.ndarray]]:
         roles = _EXCLUSIVE_ROLES if kind == "mutually_exclusive" else _ROLES
@@ -220,7 +220,7 @@ def _maps(counts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
             np.array([seen + _BORROWED * shared[role, order] for role, order, seen in lone(kind)])
         )
         bits = pattern_bits(len(single))[:, 1:].T
-        none = np.exp(bits @ np.log(single[:, NONE:]))
+        none = np.where(bits, single[:, NONE], 1).min(axis=1, keepdims=True)
         prior = np.hstack([(1 - none) * _normalised(bits @ single[:, :NONE]), none])
         bound = _normalised(table[1:] + _BORROWED * prior)
         bound[2 ** np.arange(len(single)) - 1] = single

@@ -1,7 +1,8 @@
 """Motif sites, and a hidden Markov model that finds and scores their clusters.
 
 The observations are the sites in order along a strand. Each emits its distance from the one before, the
-word that matched, how much its flanks resemble the motif, and its conservation and accessibility where known. The states are background and cluster.
+word that matched, how much its flanks resemble the motif, and its conservation and accessibility where known.
+The states are background and cluster.
 """
 
 import itertools
@@ -42,9 +43,10 @@ def find_sites(windows: pl.DataFrame, sequences: Sequence[str], motif: str) -> p
 
 def _sites_on(strand: str, windows: pl.DataFrame, sequences: Sequence[str], motif: str) -> pl.DataFrame:
     rows = np.flatnonzero(windows["strand"].to_numpy() == strand)
-    lengths = np.array([len(sequences[row]) + _FLANK for row in rows], int)
+    sequences = [sequences[row] for row in rows.tolist()]
+    lengths = np.array([len(sequence) + _FLANK for sequence in sequences], np.int64)
     offsets = _FLANK + np.cumsum(lengths) - lengths
-    joined = (" " * _FLANK).join(["", *(sequences[row] for row in rows), ""]).upper()
+    joined = (" " * _FLANK).join(["", *sequences, ""]).upper()
     bases = np.frombuffer(joined.encode("ascii", "replace").translate(_AS_RNA[strand]), np.uint8)
     order = 1 if strand == "+" else -1  # the minus strand is complemented, and read backwards
     allowed = [

@@ -119,9 +119,11 @@ class Observations:
         """Score the sites near the events, by a model that is trained on the CLIP clusters unless given."""
         windows = scanned_windows(self.events, self.geometry, reach)
         low, high = windows["low"].to_numpy(), windows["high"].to_numpy()
-        placed = self.geometry.line.place(sites).unique("low", keep="first", maintain_order=True)
+        placed = self.geometry.line.place(sites)
         positions = placed["low"].to_numpy()
-        placed = placed.filter(touching(positions, positions, low, high) > 0)
+        placed = placed.filter(
+            (touching(positions, positions, low, high) > 0) & (np.diff(positions, prepend=0) > 0)
+        )
         positions = placed["low"].to_numpy()
         if not len(positions):
             raise InputError("The motif has no site near any event. Check the motif and the genome.")
@@ -141,7 +143,7 @@ def _footprints(clusters: clip.Clusters, low: np.ndarray, high: np.ndarray) -> n
     ends = np.array([clusters.low[near] - _FOOTPRINT, clusters.high[near] + _FOOTPRINT])
     heights, tier = np.unique(-clusters.height[near], return_inverse=True)
     covered = np.cumsum(np.bincount(tier, ends[1] - ends[0], len(heights)))
-    return ends[:, tier < max(np.searchsorted(covered, _MOST_BOUND * _length(low, high)), 1)]
+    return ends[:, tier < max(int(np.searchsorted(covered, _MOST_BOUND * _length(low, high))), 1)]
 
 
 def _length(low: np.ndarray, high: np.ndarray) -> int:
@@ -285,8 +287,8 @@ def _labels(events: pl.DataFrame, known: pl.DataFrame | None, notes: list[str]) 
             f"{known.height - found:,} of the {known.height:,} known targets are not among the events."
         )
     direction = pl.col("direction").drop_nulls()
-    agreed = pairs.with_columns(known["direction"].gather(pairs["entry"])).group_by("row")
-    agreed = agreed.agg(pl.when(direction.n_unique() == 1).then(direction.first()).alias("direction"))
+    listed = pairs.with_columns(known["direction"].gather(pairs["entry"])).group_by("row")
+    agreed = listed.agg(pl.when(direction.n_unique() == 1).then(direction.first()).alias("direction"))
     codes = agreed["direction"].replace_strict(
         {"inclusion": INCLUSION, "exclusion": EXCLUSION}, default=UNSIGNED
     )

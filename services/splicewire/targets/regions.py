@@ -67,7 +67,8 @@ class Line:
         places = pl.concat([places, both]) if both.height else places
         origins = self.origins(places)
         ends = places.with_columns(low=pl.col("start") + origins, high=pl.col("end") + origins)
-        return ends.drop_nulls("low").sort("low", "high")
+        ends = ends.drop_nulls("low")
+        return ends[np.argsort(ends["low"].to_numpy(), kind="stable")]
 
 
 def on_other_strand(positions: np.ndarray) -> np.ndarray:

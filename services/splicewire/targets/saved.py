@@ -155,10 +155,12 @@ def fitted_from(table: pl.DataFrame) -> Fitted:
     )
     motif, model = next(iter(entries.names("motif")), None), None
     if motif:
+        enter, stay = entries.get("motif", motif, _CHAIN[1:], *inside)
         model = MotifModel(
             entries.get("motif site", "gap", _GAPS, -100, 100),
             entries.get("motif", motif, _CHAIN[:1], 0, 100)[0],
-            *entries.get("motif", motif, _CHAIN[1:], *inside).tolist(),
+            enter,
+            stay,
             words={
                 key[2]: value for key, value in entries.values.items() if key[:2] == ("motif site", "word")
             },

@@ -18,10 +18,10 @@ CHANGED = np.abs(LEVELS) >= SIZES[0]
 USUAL_SIZES = np.array([0.2, 0.3, 0.28, 0.16, 0.06])
 USUAL_LEVELS = np.concatenate([0.05 * USUAL_SIZES[::-1], [0.1, 0.7, 0.1], 0.05 * USUAL_SIZES])
 
-_FREEDOM = 8  # of Student's t, whose tails forgive an error that was underestimated
+_FREEDOM = 20  # of Student's t, whose tails forgive an error that was underestimated
 _SPREAD, _FLOOR = 0.28, 0.008  # the width of a level, relative to itself and at least
 _SILENT = 0.05  # the chance that one of several data sets misses a response, as another cell type may
-_INFLATIONS = (1, 1.5, 2.25, 3.5, 6)
+_INFLATIONS = (0.8, 1, 1.5, 2.25, 3.5, 6)
 _CALIBRATED_EVENTS = 4000
 _PRIOR_REPLICATES = 4
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from splicewire.report.blocks import Section
 from splicewire.report.results import Results
-from splicewire.report.sections import explorer, influence, knockdowns, modules, overview, quality
+from splicewire.report.sections import explorer, influence, knockdowns, modules, overview, quality, targets
 
 SECTIONS: tuple[Callable[[Results], Iterable[Section]], ...] = (
     quality.quantification,
@@ -12,6 +12,7 @@ SECTIONS: tuple[Callable[[Results], Iterable[Section]], ...] = (
     explorer.sections,
     modules.sections,
     knockdowns.sections,
+    targets.sections,
     influence.sections,
     quality.sections,
 )
