@@ -1,5 +1,7 @@
 """The tables of a result folder. Each is described in summary.json, so that it reads back exactly."""
 
+import itertools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import polars as pl
 from splicewire.errors import InputError
 from splicewire.model.matrix import Matrix
 
+_CELLS_AT_ONCE = 2**23
 _TYPES = {"text": pl.String, "integer": pl.Int64, "number": pl.Float64, "boolean": pl.Boolean}
 
 # Text that a spreadsheet would run as a formula, or that would read as missing, gets a leading apostrophe.
@@ -26,7 +29,7 @@ def unescape_text(text: Any) -> Any:
 
 def write_table(table: pl.DataFrame, path: Path) -> dict[str, Any]:
     """Write a table, and return its description."""
-    _write(table.fill_nan(None), table.columns, path)
+    _write([table.fill_nan(None)], table.columns, path)
     return {"columns": {name: _type_name(kind) for name, kind in table.schema.items()}}
 
 
@@ -36,12 +39,14 @@ def write_matrix(matrix: Matrix, rows: str, path: Path) -> dict[str, Any]:
     if matrix.genes:
         labels["gene_name" if rows == "gene" else "gene"] = pl.Series(matrix.genes).replace("", None)
     values = matrix.values.view(np.uint8) if matrix.values.dtype == bool else matrix.values
-    columns = [
-        *labels.values(),
-        *(pl.Series(column, nan_to_null=True) for column in np.asfortranarray(values).T),
-    ]
-    table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
-    _write(table, [*labels, *matrix.columns], path)
+    names, step = pl.DataFrame(labels), max(_CELLS_AT_ONCE // max(len(matrix.columns), 1), 1)
+
+    def block(start: int) -> pl.DataFrame:
+        columns = np.asfortranarray(values[start : start + step]).T
+        numbers = [pl.Series(str(place), column, nan_to_null=True) for place, column in enumerate(columns)]
+        return names.slice(start, step).hstack(numbers)
+
+    _write(map(block, range(0, len(values), step)), [*labels, *matrix.columns], path)
     return {"labels": list(labels), "values": matrix.values.dtype.name}
 
 
@@ -67,11 +72,12 @@ def read_described(path: Path, description: dict[str, Any]) -> pl.DataFrame | Ma
         raise InputError(f"{path} is not as it was written ({reason}). Run its step again.") from error
 
 
-def _write(table: pl.DataFrame, header: list[str], path: Path) -> None:
-    names = escape_text(pl.Series(header, dtype=pl.String))
+def _write(blocks: Iterable[pl.DataFrame], header: list[str], path: Path) -> None:
+    names = escape_text(pl.Series(header, dtype=pl.String)).to_frame().transpose()
     with path.open("wb") as stream:
-        for part in (names.to_frame().transpose(), table.with_columns(escape_text(pl.col(pl.String)))):
-            part.write_csv(stream, separator="\t", include_header=False, null_value="NA")
+        escaped = (block.with_columns(escape_text(pl.col(pl.String))) for block in blocks)
+        for block in itertools.chain([names], escaped):
+            block.write_csv(stream, separator="\t", include_header=False, null_value="NA")
 
 
 def _type_name(kind: pl.DataType) -> str:

@@ -10,7 +10,7 @@ import polars as pl
 
 from splicewire.errors import InputError, LimitError, quoted
 from splicewire.model.genes import VERSIONED_ID
-from splicewire.model.join import shared_samples
+from splicewire.model.join import join_names, shared_samples
 from splicewire.model.matrix import Matrix
 from splicewire.model.study import CONTROL, Study
 from splicewire.options.network import MAX_REGULATORS, MAX_SAMPLES, MIN_SAMPLES, NetworkOptions
@@ -111,10 +111,7 @@ def _samples(study: Study, record: Record) -> pl.DataFrame:
         set(study.psi.columns) ^ set(study.expression.columns), "being in only one of the two tables"
     )
     sheet = pl.DataFrame({"sample": names}) if study.samples is None else study.samples
-    if not set(sheet["sample"]) & set(names):
-        raise InputError(
-            f"The sample sheet names no sample of the tables. It has {quoted(sheet['sample'])}; they have {quoted(names)}."
-        )
+    join_names(names, sheet["sample"].to_list(), "the PSI table", "the sample sheet")
     names = leave_out(set(names) - set(sheet["sample"]), "not being in the sample sheet")
     for matrix, known in (
         (study.psi, np.isfinite),
