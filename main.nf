@@ -59,7 +59,7 @@ workflow {
     // A service without an address of its own is hosted by its task.
     given.server = ['embedded'] + (given.server ?: [])
     def steps = chooseSteps(given)
-    def outdir = file(given.outdir, glob: false)
+    def outdir = file(given.outdir, glob: false).normalize()
     def earlier = resultFiles(outdir)
     def remarks = []
 
@@ -70,7 +70,9 @@ workflow {
         settings = SIMULATE(commandLine('simulate', given, [:])).map { study -> simulatedInputs(study) + given }
     }
 
-    def quantified = channel.empty()
+    // Going on from the PSI in the result folder itself keeps that step there.
+    def goesOn = earlier && given.psi && given.psi.any { path -> path == outdir || path == outdir.resolve('psi.tsv') }
+    def quantified = goesOn ? channel.of(outdir) : channel.empty()
     if (steps.quantify) {
         MEASURE(settings)
         quantified = MEASURE.out.folder

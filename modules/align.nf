@@ -55,6 +55,7 @@ process INDEX {
 
     script:
     """
+    mkdir star_index
     gzip -cdf < genome > genome.fa
     STAR --runMode genomeGenerate --runThreadN ${task.cpus} --genomeDir star_index --genomeFastaFiles genome.fa \\
         --parametersFiles sizes.txt --sjdbFileChrStartEnd introns.tab --limitSjdbInsertNsj 2000000 \\

@@ -5,7 +5,7 @@ include { commandLine ; existing ; folderStamp ; quote ; readJson } from './para
 
 process CHECK_SHEET {
     label 'small'
-    publishDir params.outdir, mode: 'copy', overwrite: true, pattern: 'lanes.tsv'
+    publishDir params.outdir, mode: 'copy', overwrite: true, pattern: 'lanes/samples.tsv'
 
     input:
     path sheet, stageAs: 'in/*'
@@ -15,6 +15,7 @@ process CHECK_SHEET {
     output:
     path 'lanes.json', emit: plan
     path 'lanes.tsv', emit: sheet
+    path 'lanes/samples.tsv', optional: true
 
     script:
     """

@@ -30,6 +30,6 @@ def removeStale(outdir, earlier, settings) {
     def inputs = settings.values().collectMany { value -> value instanceof List ? value : [value] }
     (earlier - resultFiles(outdir))
         .collect { name -> outdir.resolve(name) }
-        .findAll { path -> !inputs.any { input -> input instanceof Path && (input == path || input == outdir || (input.name == 'psi.tsv' && input.parent == outdir)) } }
+        .findAll { path -> !inputs.contains(path) }
         .each { path -> path.delete() }
 }

@@ -79,7 +79,8 @@ def _described(action: argparse.Action) -> dict[str, Any]:
     )
     if action.nargs == 0:
         param["type"] = "boolean"
-        param |= {"negation": negation for negation in action.option_strings[1:]}
+    if isinstance(action, argparse.BooleanOptionalAction):
+        param["negation"] = action.option_strings[1]
     if action.nargs == "+" or action.dest == "server":
         param |= {"type": "string", "several": True}
     elif action.choices:

@@ -8,11 +8,11 @@ process SIMULATE {
     tuple val(line), path(files, stageAs: 'in?/*')
 
     output:
-    path 'study'
+    path 'simulated'
 
     script:
     """
-    splicewire simulate ${line.words} --threads ${task.cpus} --output study
+    splicewire simulate ${line.words} --threads ${task.cpus} --output simulated
     """
 }
 
@@ -74,7 +74,7 @@ process REPORT {
     publishDir params.outdir, mode: 'copy', overwrite: true, saveAs: { name -> name.substring('results/'.size()) }
 
     input:
-    path folders, stageAs: 'steps/*', arity: '1..*'
+    path folders, stageAs: 'step?', arity: '1..*'
     val version
 
     output:

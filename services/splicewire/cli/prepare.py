@@ -62,7 +62,7 @@ def _sheet(arguments: argparse.Namespace) -> None:
 
     if arguments.home:
         os.environ["HOME"] = arguments.home
-    write_plan(arguments.samples, Path("lanes.json"), Path("lanes.tsv"))
+    write_plan(arguments.samples, Path())
 
 
 def _genome(arguments: argparse.Namespace) -> None:

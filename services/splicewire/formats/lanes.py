@@ -16,12 +16,13 @@ from splicewire.formats.tsv import write_table
 _COUNTS = ("bam", "junctions", "gene_counts", "probes")
 
 
-def write_plan(sheet: Path, plan: Path, counted: Path) -> None:
-    """Write both files in an order that does not depend on the sheet's.
+def write_plan(sheet: Path, output: Path) -> None:
+    """Write these, in an order that does not depend on the sheet's.
 
-    `plan` is a JSON list with an entry for each lane: an `id` that is safe as a file name, the `sample`, the
-    `reads` to align or the `bam` to count, and the files that are quantified as `given`. In the sheet
-    `counted`, a lane's counts are `lanes/ID`, and the Nth given file is `givenN/NAME`.
+    lanes.json: for each lane, an `id` that is safe as a file name, the `sample`, the `reads` to align or the
+        `bam` to count, and the files that are quantified as `given`.
+    lanes.tsv: the sheet to quantify. A lane's counts are `lanes/ID`, and the Nth given file is `givenN/NAME`.
+    lanes/samples.tsv: the same, to be published beside the counts, if no file is given.
     """
     samples = read_sheet(sheet)
     # The task has only a copy of the sheet, so Nextflow must look for these beside the original.
@@ -38,10 +39,15 @@ def write_plan(sheet: Path, plan: Path, counted: Path) -> None:
             files[column] = f"given{staged}/{PurePosixPath(file).name}"
         lanes.append(lane | {"given": list(given.values())})
         rows.append({"sample": row["sample"], "strandedness": row["strandedness"], **files})
-    plan.write_text(json.dumps(lanes, indent=1) + "\n")
+    (output / "lanes.json").write_text(json.dumps(lanes, indent=1) + "\n")
     quantified = pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String))
     quantified = quantified.select(column for column in quantified if column.count())
-    write_table(quantified.join(samples.design, on="sample", maintain_order="left"), counted)
+    quantified = quantified.join(samples.design, on="sample", maintain_order="left")
+    write_table(quantified, output / "lanes.tsv")
+    if not staged:
+        (output / "lanes").mkdir(exist_ok=True)
+        beside = pl.col("junctions").str.strip_prefix("lanes/")
+        write_table(quantified.with_columns(beside), output / "lanes" / "samples.tsv")
 
 
 def _is_counted(lane: dict[str, Any]) -> bool:
