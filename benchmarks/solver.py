@@ -1,11 +1,12 @@
 """The graphical lasso against glassoFast, called on each connected block.
 
-    python -m benchmarks.solver [--full]
+    python -m benchmarks.solver [--full | --memory]
 
 The peer is timed inside its calls only: it is given the blocks for nothing. Our times hold everything, from the
 input checks to the error bound. Both errors are measured alike, on the inverse of the returned precision.
 """
 
+import resource
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,10 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
 from benchmarks.harness import rscript_with, show, timed
+from benchmarks.studies import cohort
+from splicewire.glasso.network import fit_network
 from splicewire.glasso.solver import PairPenalty, graphical_lasso, lasso_from_profiles
+from splicewire.options.network import PAPER_PENALTIES, NetworkOptions
 
 THREADS = 2
 
@@ -95,16 +99,40 @@ def compare(name, profiles, penalty):
     return name, size, fit.largest_block, fit.edges, peer, dense, direct, peer / dense, peer / direct, *errors
 
 
+def as_published(study):
+    """The nodes and penalties that the paper's preset gives a study."""
+    network = fit_network(study, NetworkOptions(preset="paper"))
+    profiles = unit_rows(network.profiles.select(network.nodes["node"].to_list()).values.astype(float))
+    return profiles, by_kind(network.nodes["regulator"].to_numpy(), *PAPER_PENALTIES)
+
+
+def at_scale():
+    """30,000 nodes x 200 samples, at least half of them in one block. Run in a process of its own."""
+    study = simulated(30_000, 200, penalties=(0.65, 0.75), noise=0.62, factors=20)
+    seconds, fit = timed(lambda: lasso_from_profiles(*study, threads=THREADS))
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    row = "30,000 x 200", fit.largest_block, fit.edges, seconds, megabytes, f"{fit.error:.1e}"
+    show(["size", "largest block", "edges", "seconds", "peak MB", "error bound"], [row])
+
+
 def problems(full):
     yield "paper size", *simulated(3200, 28, smooth=True)
+    yield "GTEx", *as_published(cohort("GTEx"))
     yield "large", *simulated(10_000, 100, penalties=(0.65, 0.75), noise=0.5, factors=20)
     if full:
         yield "low penalties", *simulated(3000, 500, penalties=(0.25, 0.35), noise=1.3, factors=20)
 
 
-if __name__ == "__main__":
+def main():
+    if "--memory" in sys.argv:
+        return at_scale()
+    subprocess.run([sys.executable, "-m", "benchmarks.solver", "--memory"], check=True)
     if not rscript_with("glassoFast"):
         sys.exit("This needs an Rscript on the PATH that has the package glassoFast.")
     header = ["problem", "size", "largest block", "edges", "peer s", "matrices s", "profiles s"]
     header += ["ratio, matrices", "ratio, profiles", "peer's error", "our error"]
     show(header, (compare(*problem) for problem in problems("--full" in sys.argv)))
+
+
+if __name__ == "__main__":
+    main()

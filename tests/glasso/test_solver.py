@@ -103,6 +103,21 @@ def test_no_penalty_gives_the_inverse(nodes, samples):
     np.testing.assert_allclose(fit.precision.toarray(), inverse, atol=1e-3 * inverse.max())
 
 
+def test_a_tiny_penalty_on_singular_input():
+    covariance = np.corrcoef(np.random.default_rng(0).normal(size=(60, 15)))
+    fit = graphical_lasso(covariance, 1e-3)
+    assert fit.edges > 500
+    assert_optimal(fit, covariance, 1e-3)
+
+
+def test_a_loose_tolerance_takes_fewer_sweeps_and_is_still_a_bound():
+    study = simulated(700, 500, penalties=(0.15, 0.25), noise=1.0)
+    rough, exact = (lasso_from_profiles(*study, tolerance=tolerance) for tolerance in (0.1, 1e-4))
+    assert rough.sweeps < exact.sweeps
+    assert_optimal(rough, *as_matrices(*study), within=0.1)
+    assert_optimal(exact, *as_matrices(*study))
+
+
 def test_an_edge_can_lie_where_the_covariance_is_zero():
     covariance = np.array([[1, 0.6, 0], [0.6, 1, 0.6], [0, 0.6, 1]])
     fit = graphical_lasso(covariance, 0.1)

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from splicewire.errors import LimitError
+from splicewire.glasso.solver.control import Control
 from splicewire.glasso.solver.lanes import inlined, kernel
 from splicewire.glasso.solver.problem import MAX_BLOCK, Pairs
 
-_PACKED_NODES = 512
+_PACKED_NODES = 768  # a block costs a few milliseconds of Python, however small it is
 
 
 class Block(NamedTuple):
@@ -19,9 +20,23 @@ class Block(NamedTuple):
     pairs: Pairs
 
 
+@kernel
+def _counting_sort(keys: np.ndarray, starts: np.ndarray, order: np.ndarray) -> None:
+    """Fill `order` with the entries, by key. It moves each key's start to its end."""
+    for entry in range(len(keys)):
+        order[starts[keys[entry]]] = entry
+        starts[keys[entry]] += 1
+
+
 def both_ways(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, nodes: int) -> csr_array:
-    ends = np.concatenate([rows, columns]), np.concatenate([columns, rows])
-    return csr_array((np.resize(values, 2 * len(rows)), ends), shape=(nodes, nodes))
+    """Each pair in both directions. `values` has an entry for each pair, or for each direction of each."""
+    targets = np.concatenate([columns, rows], dtype=np.int32)
+    starts = np.concatenate([[0], np.bincount(targets, minlength=nodes).cumsum()], dtype=np.int32)
+    order = np.empty_like(targets)
+    _counting_sort(targets, starts.copy(), order)
+    sources = np.concatenate([rows, columns], dtype=np.int32).take(order)
+    # Transposing sorts each row several times faster than scipy's own sort.
+    return csc_array((values.take(order, mode="wrap"), sources, starts), shape=(nodes, nodes)).tocsr()
 
 
 @inlined
@@ -63,16 +78,19 @@ def _search(
                 _set_priority(tree, np.int64(partners[pair]), priority + strengths[pair])
 
 
-def split(pairs: Pairs, nodes: int) -> tuple[list[Block], int]:
+def split(pairs: Pairs, nodes: int, control: Control) -> tuple[list[Block], int]:
     """The blocks of two nodes or more, largest first and small ones packed together; and the largest's size."""
     joining = pairs.within(0)
+    control.check()
     graph = both_ways(joining.rows, joining.columns, np.abs(joining.covariance) - joining.penalty, nodes)
+    control.check()
     graph.data /= graph.sum(axis=1)[graph.indices]
     order, opens_block = np.empty(nodes, np.int32), np.empty(nodes, np.bool_)
     tree = np.full(2 << nodes.bit_length(), -1.0)
     _search(
         graph.indptr.astype(np.int32), graph.indices.astype(np.int32), graph.data, tree, order, opens_block
     )
+    control.check()
     labels = np.cumsum(opens_block) - 1
     sizes = np.bincount(labels)[labels]
     if sizes.max() > MAX_BLOCK:
@@ -90,11 +108,13 @@ def split(pairs: Pairs, nodes: int) -> tuple[list[Block], int]:
     place, label = np.zeros(nodes, np.int32), np.arange(-nodes, 0)
     place[order], label[order] = np.arange(len(order)), labels[by_size]
     inside = np.flatnonzero(label[pairs.rows] == label[pairs.columns])
+    # There are fewer than 256 packs, and bytes sort in linear time.
     pack = (np.searchsorted(cuts, place, side="right") - 1).astype(np.uint8)[pairs.rows[inside]]
     inside = inside[np.argsort(pack, kind="stable")]
     ends = np.cumsum(np.bincount(pack, minlength=len(cuts) - 1))
     blocks = []
     for first, end, chosen in zip(cuts, cuts[1:], np.split(inside, ends[:-1]), strict=False):
+        control.check()
         own = pairs.take(chosen)
         renumbered = own._replace(rows=place[own.rows] - first, columns=place[own.columns] - first)
         blocks.append(Block(order[first:end], renumbered))

@@ -95,7 +95,8 @@ class DenseProblem:
     def watched(self, control: Control) -> Pairs:
         nodes = len(self.scale)
         probe = np.random.default_rng(0).uniform(1, 2, nodes) / self.scale
-        covariance, skews = _by_rows(self.covariance), []
+        covariance = _by_rows(self.covariance)
+        skews: list[np.ndarray] = []
 
         def scan(span: tuple[int, int]) -> Pairs:
             skew, found = np.zeros(nodes), np.empty(((span[1] - span[0]) * span[1], 2), np.int32)

@@ -17,10 +17,11 @@ from splicewire.glasso.solver.sweep import Effort
 MAX_SWEEPS = 2000
 _PATIENCE = 100  # sweeps without progress
 _SINGLE_PRECISION_FLOOR = 2e-6  # changes below this are mostly rounding
-_SETTLED = 3e-3  # a change small enough to tell which unwatched pairs will matter
+_NEAR_BOUND = 5e-3  # an unwatched pair this near its bound is watched from then on
+_SETTLED = 3e-2  # a change small enough to tell which unwatched pairs will matter
 _LOOSENESS = 20.0  # the usual ratio of the certificate to the change still to come
 _REPORTED_FROM = 1000  # smaller blocks are over too soon to show as progress
-_FIRST_SWEEP = Effort(growing=True, slack=0.0, tolerance=0.1, relaxation=1.0, negligible=1e-3)
+_FIRST_SWEEP = Effort(growing=True, forgiving=True, slack=0.0, tolerance=0.1, relaxation=1.0, negligible=1e-3)
 
 
 class Target(NamedTuple):
@@ -48,8 +49,8 @@ class _Stall(Exception):
 class _Pace:
     """How fast the sweeps converge, and so how exact the next one need be."""
 
-    def __init__(self) -> None:
-        self.change, self.rate, self.relaxation = 0.1, 0.3, 1.0
+    def __init__(self, careful: bool, change: float) -> None:
+        self.careful, self.change, self.rate, self.relaxation = careful, change, 0.3, 1.0
         self.best, self.idle, self.count = np.inf, 0, 0
 
     def record(self, change: float) -> None:
@@ -61,14 +62,15 @@ class _Pace:
 
     @property
     def remaining(self) -> float:
-        return self.change * self.rate / (1 - self.rate)
+        """The change still to come. A fast rate seldom lasts, so it is not trusted."""
+        return self.change * max(self.rate / (1 - self.rate), 0.17)
 
-    def effort(self, careful: bool, rounding: float) -> Effort:
+    def effort(self, rounding: float) -> Effort:
         expected = self.change * min(self.rate, 0.3)
-        if careful:
-            return Effort(False, np.inf, max(1e-3 * expected, rounding), 1.0, 0.0)
+        if self.careful:
+            return Effort(False, False, np.inf, max(1e-3 * expected, rounding), 1.0, 0.0)
         slack, tolerance = 0.1 * expected + 100 * rounding, max(0.15 * expected, rounding)
-        return Effort(False, slack, tolerance, self.relaxation, 0.005 * expected)
+        return Effort(False, self.count < 3, slack, tolerance, self.relaxation, 0.005 * expected)
 
 
 def _sweep(state: State, effort: Effort) -> float:
@@ -84,33 +86,37 @@ def _report(state: State, change: float, target: Target) -> None:
         state.control.advance(min(0.1 + 0.85 * share, 0.95))
 
 
-def _descend(state: State, target: Target, careful: bool) -> Solution:
-    pace, looseness, settled = _Pace(), _LOOSENESS, target.wanted > _SETTLED
+def _descend(state: State, target: Target, pace: _Pace) -> Solution:
+    retry_below, widen_below = None, _SETTLED if target.wanted < _NEAR_BOUND else 0.0
     while True:
-        pace.record(_sweep(state, pace.effort(careful, float(np.finfo(state.dtype).eps))))
+        pace.record(_sweep(state, pace.effort(float(np.finfo(state.dtype).eps))))
         _report(state, pace.change, target)
-        if not settled and pace.change < _SETTLED:
-            settled = True
-            state.watch(state.near_their_bounds(_SETTLED)[0])
+        if pace.change < widen_below:
+            close, excess = state.near_their_bounds(_NEAR_BOUND)
+            state.watch(close)
+            widen_below = pace.change / 10 if excess > 0 and pace.change > _NEAR_BOUND else 0.0
         single = state.dtype == np.float32
         at_floor = single and (pace.change < _SINGLE_PRECISION_FLOOR or pace.idle > 8)
         stuck = pace.idle > _PATIENCE or pace.count >= MAX_SWEEPS
-        if not (at_floor or stuck or pace.remaining * looseness < target.wanted):
+        due = (
+            pace.remaining * _LOOSENESS < target.wanted if retry_below is None else pace.change < retry_below
+        )
+        if not (due or at_floor or stuck):
             continue
         precision, error = state.certify()
         allowed = target.enough if stuck else target.wanted
         if error <= allowed:
-            close, excess = state.near_their_bounds(_SETTLED)
+            close, excess = state.near_their_bounds(_NEAR_BOUND)
             if error + excess <= allowed:
                 if not is_positive_definite(precision, state.control):
                     raise _Breakdown
                 return Solution(precision, error + excess, state.sweeps)
             state.watch(close)
-            pace.change, pace.best, pace.idle = _SETTLED, np.inf, 0
+            pace.change, pace.best, pace.idle = _NEAR_BOUND, np.inf, 0
         elif stuck:
             raise _Stall(f"it had not converged after {state.sweeps} sweeps")
         else:
-            looseness = min(error, 1.0) / pace.remaining
+            retry_below = 0.8 * pace.change * max(target.wanted / error, 1e-3)
             if at_floor:
                 state.double_precision()
 
@@ -121,15 +127,16 @@ def solve_block(state: State, target: Target, start: csr_array | None) -> Soluti
         _sweep(state, _FIRST_SWEEP)
         if start is not None:
             state.take_weights_from(start)
-        return _descend(state, target, careful=False)
+        return _descend(state, target, _Pace(careful=False, change=0.1))
     except (_Breakdown, _Stall):
         pass
     while True:
         watched = len(state.pairs.rows)
         try:
             state.reset(np.float64)
-            state.fill_with_covariance()
-            return _descend(state, target, careful=True)
+            # W's smallest eigenvalue may be as small as the shrinkage, and the lassos must resolve it.
+            shrinkage = state.fill_with_covariance()
+            return _descend(state, target, _Pace(careful=True, change=min(shrinkage, 0.1) + 1e-6))
         except (_Breakdown, _Stall) as failure:
             # A pair that is watched late can break W. Watched from the start, it cannot.
             if isinstance(failure, _Stall) or len(state.pairs.rows) == watched:

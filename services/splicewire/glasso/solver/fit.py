@@ -86,7 +86,7 @@ def _fit(
         return solve_block(State(problem, block, control), _target(problem, block, tolerance), own_start)
 
     def whole() -> GlassoFit:
-        blocks, largest = split(problem.watched(control), len(scale))
+        blocks, largest = split(problem.watched(control), len(scale), control)
         control.advance(0.1)
         return _assemble(scale, blocks, control.map(solve, blocks), largest)
 

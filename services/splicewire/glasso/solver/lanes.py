@@ -10,19 +10,20 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDE = 64
 NARROW = 16
 _INDEX = ir.IntType(32)
+intrinsic: Any = extending.intrinsic  # its annotations miss that callers leave out the first argument
 
 # Kernels allocate nothing, so they do without reference counts, and passing an array is free.
-_BARE = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_BARE: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 kernel = njit(cache=True, nogil=True, **_BARE)
 summing_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, **_BARE)
-inlined = njit(forceinline=True, no_cpython_wrapper=True, **_BARE)
+inlined = njit(forceinline=True, **_BARE | {"no_cpython_wrapper": True})
 """For parts of kernels. Python must not call them: the wrapper that it needs would double the compile time."""
 
 

@@ -12,7 +12,7 @@ from splicewire.glasso.solver.lanes import NARROW, inlined, load_narrow, store, 
 VECTORS = 10
 """The rows of scratch that `solve_lasso` needs. The caller fills the first four."""
 EXCESS, LOWER, UPPER, WEIGHT, GRADIENT, FREE, RESIDUAL, DIRECTION, PRODUCT, STEP = range(VECTORS)
-_ROUNDS = 50
+_ROUNDS = 300
 _CONJUGATE_FROM = 24
 
 
@@ -89,15 +89,19 @@ def _newton_step(
 
 @inlined
 def _take_step(gram: np.ndarray, count: int, width: int, work: np.ndarray) -> None:
-    """Move along STEP, stopping each weight at zero, and halve it until the objective falls."""
+    """Move along STEP, stopping each weight at zero, and halve it until the objective falls.
+
+    It always falls as far as the first weight that reaches zero, so no shorter step is tried.
+    """
     weight, gradient, move, product = work[WEIGHT], work[GRADIENT], work[DIRECTION], work[PRODUCT]
     share = 1.0
-    for _ in range(8):
-        gain = 0.0
+    while True:
+        gain, shortest = 0.0, share
         for row in range(count):
             move[row] = share * work[STEP, row]
             if (weight[row] + move[row]) * weight[row] < 0 and work[UPPER, row] > work[LOWER, row]:
                 move[row] = -weight[row]
+                shortest = min(shortest, -weight[row] / work[STEP, row])
             pull = work[UPPER, row] if weight[row] > 0 else work[LOWER, row]
             gain += move[row] * (gradient[row] - pull)
         _multiply(gram, count, width, move, product)
@@ -106,7 +110,9 @@ def _take_step(gram: np.ndarray, count: int, width: int, work: np.ndarray) -> No
                 store(weight, at, load_narrow(weight, at) + load_narrow(move, at))
                 store(gradient, at, load_narrow(gradient, at) - load_narrow(product, at))
             return
-        share /= 2
+        if not shortest < share:
+            return
+        share = max(share / 2, shortest)
 
 
 @inlined
@@ -127,6 +133,6 @@ def solve_lasso(
         if stop[0] or not _coordinate_pass(gram, count, width, work) > goal:
             break
         if count >= _CONJUGATE_FROM or attempt >= 4:
-            _newton_step(gram, count, width, work, goal / 4, 8 + 4 * attempt, stop)
+            _newton_step(gram, count, width, work, goal / 4, min(8 + 4 * attempt, 4 * count), stop)
             _take_step(gram, count, width, work)
     return 1 - _dot(weight, excess, width) + _dot(weight, gradient, width)

@@ -12,6 +12,8 @@ from splicewire.glasso.solver.lanes import WIDE
 from splicewire.glasso.solver.problem import MARGIN, Pairs, Problem, gather
 from splicewire.glasso.solver.sweep import Effort, Estimate, Regressions, Scratch, sweep
 
+_NODE_PANELS_PER_TASK = 100_000
+
 
 class State:
     def __init__(self, problem: Problem, block: Block, control: Control) -> None:
@@ -32,16 +34,20 @@ class State:
         self.estimate.values[:], self.estimate.sizes[:] = single.values, single.sizes
         self._lay_out(self._weights())
 
-    def fill_with_covariance(self) -> None:
+    def fill_with_covariance(self) -> float:
+        """Start from S, shrunk towards its diagonal as far as every penalty allows. Gives the share lost."""
         count, panels = len(self.nodes), self.estimate.by_panel()
+        joining = self.pairs.within(0)
+        kept = 1 - (joining.penalty / np.abs(joining.covariance)).min()
 
         def fill(span: tuple[int, int]) -> None:
             rows, columns = np.mgrid[:count, slice(*span)].reshape(2, -1)
-            covariance = np.where(rows == columns, 1, self._look_up(rows, columns).covariance)
+            covariance = np.where(rows == columns, 1, kept * self._look_up(rows, columns).covariance)
             panels[span[0] // WIDE, :count, : span[1] - span[0]] = covariance.reshape(count, -1)
 
         self.control.map(fill, spans(count, WIDE))
         self.estimate.sizes[:] = 1
+        return float(1 - kept)
 
     def take_weights_from(self, precision: csr_array) -> None:
         rows = np.repeat(np.arange(len(self.nodes)), np.diff(self.lassos.starts))
@@ -50,6 +56,7 @@ class State:
         )
 
     def sweep(self, effort: Effort) -> float:
+        """The largest change in W, or infinity if W cannot be kept positive definite."""
         change = sweep(self.estimate, self.lassos, self.scratch, effort)
         self.control.check()
         self.sweeps += 1
@@ -65,7 +72,11 @@ class State:
             pairs = self._look_up(*large_unwatched(self.estimate, self.lassos, groups, MARGIN))
             return pairs.take(excess(pairs) > -gap)
 
-        found = gather(self.control.each(close, spans(self.estimate.panels, 16)))
+        found = gather(
+            self.control.each(
+                close, spans(self.estimate.panels, _NODE_PANELS_PER_TASK // len(self.nodes) + 1)
+            )
+        )
         return found, float(excess(found).max(initial=0))
 
     def watch(self, added: Pairs) -> None:
