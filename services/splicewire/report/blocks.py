@@ -8,7 +8,7 @@ import polars as pl
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets were made for colour-blind readers.
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
-GREY = "#8A9099"
+GREY, INK = "#8A9099", "#1C2530"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#332288", "#999933", "#882255", "#44AA99")
 
 # A name of a regulator or an event opens in the explorer; a module's number opens that module.
@@ -59,10 +59,14 @@ class Figure:
 
 @dataclass(frozen=True)
 class Choice:
-    """Shows one of several lists of blocks, which the reader picks by name."""
+    """Shows one of several lists of blocks, which the reader picks by name.
+
+    With `opens`, links of that kind lead here, and give an option's number from 1.
+    """
 
     label: str
     options: Mapping[str, Sequence["Block"]]
+    opens: Opens | None = None
 
 
 @dataclass(frozen=True)
@@ -102,3 +106,9 @@ def headed(rows: pl.DataFrame, headings: Mapping[str, str]) -> pl.DataFrame:
         for name, heading in headings.items()
         if name in rows and (rows.is_empty() or rows[name].null_count() < rows.height)
     )
+
+
+def upright(x: float, colour: str) -> dict[str, object]:
+    """A line over a figure's whole height, for its layout's `shapes`."""
+    line = {"color": colour, "width": 1}
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}

@@ -51,7 +51,8 @@ def _default(step: Step[Network]) -> list[str]:
     given = [name for name in ("regulator", "other") if options[f"{name}_penalty"] is not None]
     null = (
         f"{options['permutations']:,} permutations of the samples, so that at most "
-        f"{options['chance_share'] * 100:g}% of the edges were expected by chance"
+        f"{options['chance_share'] * 100:g}% of the edges were expected by chance, and no kind of edge "
+        f"exceeded {options['edges_per_node']:g} per node"
     )
     if not summary["penalties"]:
         fit = f"No penalty of the graphical lasso (Friedman et al. 2008) could be chosen from {null}; no edge was kept."

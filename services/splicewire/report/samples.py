@@ -3,6 +3,7 @@
 import polars as pl
 
 from splicewire.model.network import Network
+from splicewire.report.blocks import GREY, upright
 
 _MOST_GROUPS = 20
 
@@ -25,3 +26,11 @@ def grouping(samples: pl.DataFrame) -> pl.Series:
 def in_time(samples: pl.DataFrame) -> bool:
     """Whether neighbouring samples follow one another, so that a line may join them."""
     return "time" in samples and samples["time"].null_count() < samples.height
+
+
+def dividers(samples: pl.DataFrame) -> list[dict[str, object]]:
+    """Upright lines between series, for a figure that has the samples along its x axis."""
+    if "series" not in samples or not in_time(samples):
+        return []
+    starts = (samples["series"] != samples["series"].shift()).arg_true()
+    return [upright(start - 0.5, GREY) for start in starts] if len(starts) < _MOST_GROUPS else []

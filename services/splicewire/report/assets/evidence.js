@@ -9,7 +9,8 @@ const directionOf = (pair) => Math.sign(pair.effect ?? pair.correlation ?? 0);
 function marksOf(pair) {
   const marks = [];
   if (pair.isEdge || pair.probability >= 0.5) marks.push(["varies", "co-variation"]);
-  if (pair.binding !== undefined || pair.prior >= 0.5) marks.push(["binds", "binding"]);
+  if (pair.binding !== undefined) marks.push(["binds", "binding"]);
+  else if (pair.prior >= 0.5) marks.push(["binds", "binding (prior)"]);
   if (Math.abs(pair.delta_psi) >= LEAST_CHANGE) {
     // Losing a regulator should undo its effect.
     marks.push(pair.delta_psi * directionOf(pair) > 0 ? ["opposes", "knock-down opposes"] : ["confirms", "knock-down"]);
@@ -19,11 +20,12 @@ function marksOf(pair) {
 
 const markElements = (pair) => marksOf(pair).map(([kind, words]) => element("span", { className: `mark ${kind}` }, words));
 
-function factsOf(pair, samples) {
+function factsOf(catalogue, pair, samples) {
   const { source, correlation, partial_correlation: partial, stability, probability, delta_psi: change } = pair;
+  const adjusted = catalogue.paper ? "" : " after adjustment";
   const known = (value, sentence) => (value === undefined ? [] : sentence);
   return [
-    pair.isEdge ? `Correlation ${correlation.toFixed(2)}, partial ${formatted(partial)}.` : "The network has no edge here.",
+    pair.isEdge ? `Correlation ${correlation.toFixed(2)}${adjusted}, partial ${partial.toFixed(3)}.` : "The network has no edge here.",
     samples,
     known(stability, `The edge is in ${Math.round(100 * stability)}% of resamples.`),
     known(probability, `Probability that ${source.label} drives it: ${probability?.toFixed(2)}.`),
@@ -35,7 +37,7 @@ function factsOf(pair, samples) {
 
 function measureOf(catalogue, item) {
   if (!item.isGene) return `PSI, ${item.gene ?? item.label}`;
-  return `${item.label} expression${catalogue.linear ? "" : " (log2)"}`;
+  return `${item.label} expression${catalogue.paper ? "" : " (log2)"}`;
 }
 
 function scatterTraces(catalogue, across, up, imputedToo) {
@@ -71,9 +73,10 @@ function courseBlock(catalogue, items, profiles) {
     marker: { color: colours[side], size: 5, symbol: measured.map((seen) => (seen ? ["diamond", "circle"][side] : "x-thin-open")) },
     hovertemplate: "%{x}: %{y:.3~r}",
   }));
-  const axis = (side) => ({ ...AXIS, color: colours[side], title: { text: measureOf(catalogue, items[side]), standoff: 6 } });
+  const axis = (side) => ({ ...AXIS, color: colours[side], title: { text: measureOf(catalogue, items[side]), standoff: 6, font: { size: 12 } } });
   const layout = {
     showlegend: false,
+    shapes: catalogue.dividers,
     xaxis: { showgrid: false, tickfont: { size: 9 }, showticklabels: catalogue.samples.every((name) => name.length <= 10) },
     yaxis: axis(0),
     yaxis2: { ...axis(1), overlaying: "y", side: "right", showgrid: false, tickmode: "auto" },
@@ -132,7 +135,7 @@ function showEvidence(catalogue, pairs, place) {
       "div",
       {},
       element("div", { className: "bar" }, heading, markElements(pair), tools),
-      element("p", { className: "facts" }, factsOf(pair, samples)),
+      element("p", { className: "facts" }, factsOf(catalogue, pair, samples)),
       element("div", { className: "blocks" }, evidenceBlocks(catalogue, pair, profiles)),
     ),
   );

@@ -2,12 +2,14 @@
 
 const LEAST_TARGET_PROBABILITY = 0.1;
 
+const isSupported = (pair) => pair.probability >= LEAST_TARGET_PROBABILITY || pair.isEdge || pair.binding !== undefined;
+
 /** Rows of { pair, partner, indirect }, the likeliest first. */
 function partnersOf(catalogue, item) {
   const rowsOf = (node) => node.pairs.map((pair) => ({ pair, partner: pair.source === node ? pair.target : pair.source, indirect: node !== item }));
   let rows = rowsOf(item);
   if (item.isGene) {
-    rows = rows.filter(({ pair }) => pair.probability >= LEAST_TARGET_PROBABILITY || pair.isEdge || pair.binding !== undefined);
+    if (item.pairs.some(isSupported)) rows = rows.filter(({ pair }) => isSupported(pair));
     // A regulator can also act through its own splicing.
     const listed = new Set(rows.map(({ partner }) => partner));
     for (const row of catalogue.items.filter((other) => !other.isGene && other.gene === item.label).flatMap(rowsOf)) {
@@ -25,18 +27,19 @@ function partnerTable(catalogue, item) {
   const column = (name, value, cell) => ({ name, values: rows.map(value), cell });
   const fixed = (value) => (value === undefined ? null : Number(value.toFixed(2)));
   const open = (row, shown) => () => showEvidence(catalogue, shown.map((place) => rows[place].pair), shown.indexOf(row));
-  const through = (row) => (row.indirect ? element("span", { className: "mark" }, "via own event") : null);
+  const remark = ({ indirect, partner }) => (indirect ? "via own event" : item.gene && partner.gene === item.gene ? "same gene" : null);
+  const through = (row) => remark(row) && element("span", { className: "mark" }, remark(row));
   const columns = [
     column(item.isGene ? "Target" : "Partner", ({ partner }) => partner.label, (row, shown) => button(rows[row].partner.label, open(row, shown), "link")),
     column("Gene", ({ partner }) => (partner.isGene ? "(regulator)" : (partner.gene ?? null))),
-    column("P", ({ pair }) => fixed(pair.probability)),
+    column("Probability", ({ pair }) => fixed(pair.probability), (row) => rows[row].pair.probability?.toFixed(2)),
     column("Sign", ({ pair }) => ["−", null, "+"][directionOf(pair) + 1]),
     column("Evidence", ({ pair }) => marksOf(pair).map(([, words]) => words).join(", "), (row) => [...markElements(rows[row].pair), through(rows[row])]),
   ];
   const hints = {
-    P: "Probability that the regulator drives the event",
+    Probability: "That the regulator drives the event",
     Sign: "+ if PSI rises with the regulator (or the two rise together), − if it falls",
-    Evidence: `Co-variation: an edge, or P of 0.5 or more. Binding: a direct target, or a prior of 0.5 or more. Knock-down: PSI moves by ${LEAST_CHANGE} or more, as predicted.`,
+    Evidence: `Co-variation: an edge, or a probability of 0.5 or more. Binding: a direct target, or a prior of 0.5 or more. Knock-down: PSI moves by ${LEAST_CHANGE} or more, as predicted.`,
   };
   const kind = item.isGene ? "Regulator" : "Event";
   const title = item.isGene ? `Targets of ${item.label}` : `Partners of ${item.title}`;
@@ -44,6 +47,7 @@ function partnerTable(catalogue, item) {
   const caption = [
     `${kind}${item.module ? ` in module ${item.module}` : ""}, with ${counted(edges, "edge")}.`,
     item.stand_in && `In the network, ${item.stand_in} stands for it.`,
+    !rows.some(({ pair }) => marksOf(pair).length) && (rows.length ? "None of these has support: they are only its closest matches." : "Nothing is linked to it."),
     rows.length && "Click a name to see the evidence.",
     !catalogue.complete && "The weakest pairs of this large network are only in edges.tsv and regulation.tsv.",
   ];

@@ -1,7 +1,7 @@
 // The map of the network. Each zoom redraws it, with as many edges and labels as can be read.
 
 const MAP_HEIGHT = 560;
-const MOST_DRAWN_EDGES = 2000;
+const MOST_DRAWN_EDGES = 3000;
 
 const edgePath = (edges) => edges.map(({ source: a, target: b }) => `M${a.x},${a.y}L${b.x},${b.y}`).join("");
 const edgeShape = (edges, line) => (edges.length ? [{ type: "path", path: edgePath(edges), layer: "below", line }] : []);
@@ -22,26 +22,28 @@ function fitted(box, width, margin) {
 /** Keeps each label that covers no earlier one. */
 function uncrowded(labels, scale) {
   const kept = [];
+  const height = (label) => label.y * scale + (label.yshift ?? -label.ay);
   const clash = (a, b) =>
-    Math.abs(a.x - b.x) * scale < 4.2 * (a.text.length + b.text.length) + 4 && Math.abs((a.y - b.y) * scale + a.yshift - b.yshift) < 19;
+    Math.abs(a.x - b.x) * scale < 4.2 * (a.text.length + b.text.length) + 4 && Math.abs(height(a) - height(b)) < (a.ay && b.ay ? 28 : 18);
   for (const label of labels) if (kept.length < 50 && !kept.some((other) => clash(label, other))) kept.push(label);
   return kept.map((label) => ({ showarrow: false, borderpad: 0, ...label }));
 }
 
 function mapLabels(catalogue, nodes, chosen, inView, scale) {
-  const named = (item) => ({ x: item.x, y: item.y, yshift: 14, text: item.label, bgcolor: "rgba(255,255,255,0.85)", font: { size: 11 } });
+  const pointer = { showarrow: true, ax: 0, ay: -20, arrowhead: 6, arrowwidth: 1.2, arrowcolor: "#1c2530" };
+  const named = ({ x, y, label }) => ({ x, y, ...pointer, text: label, bgcolor: "rgba(255,255,255,0.92)", font: { size: 11 } });
   const modules = catalogue.discs.map(({ group, x, y, radius }) => {
     const text = group ? `${radius * scale > 30 ? "Module " : ""}${group}` : nodes[0]?.module ? "Small modules" : "";
     return { x, y: y + radius, yshift: 8, text, font: { size: 12, weight: 700 } };
   });
-  const regulators = nodes.filter((item) => item.isGene).slice(0, scale < 12 ? 14 : 200);
+  const regulators = nodes.filter((item) => item.isGene).slice(0, scale < 12 ? 20 : 200);
   const events = scale > 28 ? nodes.filter((item) => !item.isGene).map((item) => ({ ...named(item), text: item.gene ?? item.label })) : [];
-  const first = chosen ? [{ ...named(chosen), yshift: 20, bgcolor: "#1c2530", borderpad: 2, font: { size: 12, color: "white" } }] : [];
+  const first = chosen ? [{ ...named(chosen), ay: -26, bgcolor: "#1c2530", borderpad: 2, font: { size: 12, color: "white" } }] : [];
   return uncrowded([...first, ...modules, ...regulators.map(named), ...events].filter((label) => label.text && inView(label)), scale);
 }
 
 function mapTraces(catalogue, nodes, chosen, scale) {
-  const size = Math.min(Math.max(1.15 * scale, 2.5), 13);
+  const size = Math.min(Math.max(scale, 2.5), 13);
   const trace = (members, marker) => ({
     mode: "markers",
     x: members.map((item) => item.x),
@@ -51,7 +53,7 @@ function mapTraces(catalogue, nodes, chosen, scale) {
     hoverinfo: "text",
     marker,
   });
-  const looks = [{ size }, { size: Math.min(1.3 * size + 2, 17), symbol: "diamond", line: { color: "#1c2530", width: size > 4 ? 1 : 0.6 } }];
+  const looks = [{ size }, { size: Math.min(size + 1.5, 15), symbol: "diamond", line: { color: "#1c2530", width: size > 4 ? 1 : 0.6 } }];
   const traces = [false, true].flatMap((isGene) =>
     catalogue.discs.map(({ group, colour }) =>
       trace(nodes.filter((item) => item.group === group && item.isGene === isGene), { color: colour, ...looks[Number(isGene)] }),

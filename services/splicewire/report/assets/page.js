@@ -2,23 +2,23 @@
 
 /** Put back the lists of names that were written only once. */
 function expanded(value, shared) {
-  if (Array.isArray(value)) return typeof value[0] === "object" ? value.map((one) => expanded(one, shared)) : value;
+  if (Array.isArray(value)) return value.some((one) => one && typeof one === "object") ? value.map((one) => expanded(one, shared)) : value;
   if (value?.constructor !== Object) return value;
   if ("$shared" in value) return shared[value.$shared];
   return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, expanded(one, shared)]));
 }
 
-function choiceBlock({ label, options }) {
+function choiceBlock({ label, options, opens }) {
   const menu = element("select", {}, options.map(([name]) => element("option", {}, name)));
   const content = element("div");
   const block = element("div", { className: "choice wide" }, element("label", {}, label, menu), content);
   menu.onchange = () => refill(content, blocksOf(options[menu.selectedIndex]?.[1] ?? []));
   menu.onchange();
-  if (label === "Module") {
-    openers.module ??= {
-      has: (module) => module >= 1 && module <= options.length,
-      open(module) {
-        menu.selectedIndex = module - 1;
+  if (opens) {
+    openers[opens] = {
+      has: (number) => number >= 1 && number <= options.length,
+      open(number) {
+        menu.selectedIndex = number - 1;
         menu.onchange();
         block.scrollIntoView();
       },

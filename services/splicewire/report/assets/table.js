@@ -12,11 +12,19 @@ function sortedRows(rows, values, direction) {
   });
 }
 
+/** A column that was rounded to two decimals or fewer keeps its zeros, so that its digits line up. */
+function formatterOf(values) {
+  const numbers = values.filter((value) => typeof value === "number");
+  const digits = [0, 1, 2].find((count) => numbers.every((value) => Number(value.toFixed(count)) === value));
+  return (value) => (digits && !isMissing(value) ? value.toFixed(digits) : formatted(value));
+}
+
 /** `table.rows` lists columns: a `name`, its `values`, and optionally `cell(row, rows)` to show one. */
 function tableBlock(table) {
   const { rows: columns, hints = {}, opens = {}, pageSize = 10 } = table;
   const all = (columns[0]?.values ?? []).map((_, row) => row);
   const classes = columns.map(({ values }) => (values.some((value) => typeof value === "number") ? "number" : ""));
+  const formats = columns.map(({ values }) => formatterOf(values));
   let [ordered, shown, start, searchable] = [all, all, 0, null];
 
   const body = element("tbody");
@@ -27,7 +35,7 @@ function tableBlock(table) {
 
   function cell({ name, values, cell: custom }, row, place) {
     const value = values[row];
-    const content = custom ? custom(row, shown) : opens[name] && !isMissing(value) ? linkTo(opens[name], value) : formatted(value);
+    const content = custom ? custom(row, shown) : opens[name] && !isMissing(value) ? linkTo(opens[name], value) : formats[place](value);
     return element("td", { className: classes[place], title: value?.length > 18 ? value : "" }, content);
   }
 
@@ -45,7 +53,7 @@ function tableBlock(table) {
 
   function narrow() {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    if (words.length) searchable ??= all.map((row) => columns.map(({ values }) => formatted(values[row])).join("\n").toLowerCase());
+    if (words.length) searchable ??= all.map((row) => columns.map(({ values }, place) => formats[place](values[row])).join("\n").toLowerCase());
     shown = ordered.filter((row) => words.every((word) => searchable[row].includes(word)));
     show(0);
   }

@@ -11,7 +11,7 @@ from splicewire.report.blocks import GREY, Block, Figure, Section, Widget
 from splicewire.report.catalogue import catalogue
 from splicewire.report.layout import SMALL, Layout, colour_of, lay_out
 from splicewire.report.results import Results
-from splicewire.report.samples import analysed, grouping, in_time
+from splicewire.report.samples import analysed, dividers, grouping, in_time
 from splicewire.report.words import counted
 
 _MOST_CORE = 40
@@ -34,7 +34,8 @@ def sections(results: Results) -> Iterator[Section]:
         "samples": network.profiles.columns,
         "groups": tuple(groups),
         "in_time": in_time(samples),
-        "linear": network.summary["preset"] == "paper",
+        "dividers": dividers(samples),
+        "paper": network.summary["preset"] == "paper",
     }
     blocks: list[Block] = [Widget("explorer", data)]
     if graph and layout:

@@ -12,7 +12,7 @@ from splicewire.report.references import BENJAMINI, PAPASAIKAS
 from splicewire.report.results import Results, Step
 from splicewire.report.words import counted, listed, p_value
 
-_PER_FIGURE = 10
+_PER_FIGURE = 8
 _COLUMNS = {
     "regulator": ("Regulator", ""),
     "targets": ("Targets", "Predicted targets that the knock-down measured"),
@@ -78,49 +78,44 @@ def _finding(validation: Validation) -> str:
 
 def _boxes(validation: Validation, tests: pl.DataFrame) -> Figure:
     effects, names = validation.effects, tests["regulator"].to_list()
-    groups: list[list[np.ndarray]] = [[], []]
+    targets, others = [], []
     for name in names:
         values = effects.values[:, effects.columns.index(name)]
-        is_target = np.zeros(len(values), bool)
-        is_target[
-            [effects.row_index[event] for event in validation.targets.filter(regulator=name)["event"]]
-        ] = True
-        for group, chosen in zip(groups, (is_target, ~is_target), strict=True):
-            group.append(values[chosen & np.isfinite(values)])
+        rows = [effects.row_index[event] for event in validation.targets.filter(regulator=name)["event"]]
+        targets.append(values[rows])
+        others.append(np.delete(values, rows))
     traces = [
         {"type": "box", "name": label, "x": names, "marker": {"color": colour}, **_quartiles(group)}
-        for label, colour, group in zip(
-            ("Predicted targets", "Other events"), (BLUE, GREY), groups, strict=True
-        )
+        for label, colour, group in [("Predicted targets", BLUE, targets), ("Other events", GREY, others)]
     ]
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
     labels = [
-        {"x": place, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
-        | {
-            "text": f"{row['targets']:,} targets\nWilcoxon {p_value(row['wilcoxon_p'])}\ncalibrated {p_value(row['p'])}"
+        {
+            "x": place,
+            "text": f"{count:,} targets\nWilcoxon p {p_value(paper)}\ncalibrated p {p_value(p)}",
+            **above,
         }
-        for place, row in enumerate(tests.to_dicts())
+        for place, (count, paper, p) in enumerate(tests["targets", "wilcoxon_p", "p"].iter_rows())
     ]
-    layout = {"boxmode": "group", "annotations": labels, "margin": {"l": 10, "r": 10, "t": 54, "b": 10}}
-    layout["legend"] = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": -0.1, "yanchor": "top"}
+    layout = {
+        "boxmode": "group",
+        "annotations": labels,
+        "margin": {"l": 10, "r": 10, "t": 54, "b": 10},
+        "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": -0.1, "yanchor": "top"},
+        "xaxis": {"showgrid": False},
+    }
     caption = (
-        "Boxes hold the middle half, and whiskers the middle 90%. Above are both p-values. Trust the calibrated one: "
-        "Wilcoxon's takes targets for independent, and overstates."
+        "Boxes hold the middle half, and whiskers the middle 90%. Go by the calibrated p: Wilcoxon's takes "
+        "targets for independent, and overstates."
     )
-    return Figure(
-        "Response to each knock-down",
-        caption,
-        traces,
-        "",
-        "Scaled absolute change in PSI",
-        layout,
-        wide=True,
-        height=380,
-    )
+    axis = "Scaled absolute change in PSI"
+    return Figure("Response to each knock-down", caption, traces, "", axis, layout, wide=True, height=380)
 
 
 def _quartiles(groups: list[np.ndarray]) -> dict[str, Any]:
     shares = {"lowerfence": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.95}
-    table = [np.quantile(group if len(group) else [np.nan], list(shares.values())) for group in groups]
+    measured = [group[np.isfinite(group)] for group in groups]
+    table = [np.quantile(group if len(group) else [np.nan], list(shares.values())) for group in measured]
     return dict(zip(shares, np.transpose(table), strict=True))
 
 
@@ -132,9 +127,10 @@ def _methods(step: Step[Validation]) -> str:
         else f"the events attributed to it with a probability of {step.options['target_probability']:g} or more"
     )
     return (
-        f"The network was tested against {counted(summary['knockdowns'], 'knock-down')}, on {summary['events']:,} events. "
-        f"A regulator's targets were {targets}. Their absolute change in PSI, scaled for each event, was compared with that "
-        "of the other events by a one-sided Wilcoxon test (Papasaikas et al. 2015). A calibrated p compared their response "
-        "to the regulator's own knock-down with that to the others, against a null of wrong pairings, and was corrected "
-        "for the number of regulators (Benjamini and Hochberg 1995)."
+        f"The network was tested against {counted(summary['knockdowns'], 'knock-down')}, on "
+        f"{summary['events']:,} events. A regulator's targets were {targets}. Their absolute change in PSI, "
+        "scaled for each event, was compared with that of the other events by a one-sided Wilcoxon test "
+        "(Papasaikas et al. 2015). A calibrated p compared their response to the regulator's own knock-down "
+        "with that to the others, against a null of wrong pairings, and was corrected for the number of "
+        "regulators (Benjamini and Hochberg 1995)."
     )

@@ -56,18 +56,26 @@ def _ranking(results: Results, network: Network) -> pl.DataFrame:
         )
     if network.summary["preset"] == "paper":
         table = table.drop("attributed")
-    return table.select(column for column in table if column.null_count() < table.height or not table.height)
+    symbols = network.nodes.filter(kind="gene").filter(pl.col("gene").is_unique()).drop_nulls("gene")
+    return table.with_columns(pl.col("regulator").replace(symbols["node"], symbols["gene"]))
 
 
 def _findings(network: Network, ranking: pl.DataFrame) -> list[str]:
     summary = network.summary
     study = (
-        f"{counted(summary['events'], 'splicing event')} and {counted(summary['regulators'], 'regulator')} "
-        f"in {counted(summary['samples'], 'sample')}"
+        f"{counted(summary['events'], 'variable event')} and {counted(summary['regulators'], 'candidate regulator')} "
+        f"were analysed in {counted(summary['samples'], 'sample')}."
     )
     if not summary["edges"]:
-        return [f"No network was found among {study}."]
-    found = [f"A network of {counted(summary['edges'], 'edge')} joins {study}."]
+        return ["No network was found: no regulator is linked to an event.", study, *_attributions(network)]
+    ends = pl.concat([network.edges["source"], network.edges["target"]]).implode()
+    linked = network.nodes.filter(pl.col("node").is_in(ends))
+    events, genes = (linked.filter(kind=kind).height for kind in ("event", "gene"))
+    found = [
+        f"A network of {counted(summary['edges'], 'edge')} joins {counted(events, 'splicing event')} "
+        f"and {counted(genes, 'regulator')}.",
+        study,
+    ]
     if summary["chance"]:
         direct, total = summary["chance"][0], sum(kind["expected"] for kind in summary["chance"])
         found.append(
@@ -76,14 +84,16 @@ def _findings(network: Network, ranking: pl.DataFrame) -> list[str]:
         )
     if ranking.height:
         found.append(f"The top-ranked regulators are {listed(ranking['regulator'].head(5))}.")
-    if network.regulation.height:
-        likely = network.regulation.filter(_LIKELY)
-        sure = likely.filter(pl.col("probability") >= 0.9)
-        found.append(
+    return [*found, *_attributions(network)]
+
+
+def _attributions(network: Network) -> Iterator[str]:
+    if (likely := network.regulation.filter(_LIKELY)).height:
+        sure = likely.filter(pl.col("probability") >= 0.9)["event"].n_unique()
+        yield (
             f"A likely regulator (probability 0.5 or more) can be named for "
-            f"{counted(likely['event'].n_unique(), 'event')}; for {sure['event'].n_unique():,} it is 0.9 or more."
+            f"{counted(likely['event'].n_unique(), 'event')}; for {sure:,} it is 0.9 or more."
         )
-    return found
 
 
 def _about(expected: float) -> str:
@@ -110,6 +120,11 @@ def _limits(results: Results, network: Network) -> list[str]:
             "Only the candidates' RNA levels were seen. A regulator that is not among them, or is controlled "
             "as a protein, is missed, and a co-expressed one may take its place."
         )
+        if summary["preset"] != "paper" and not (summary["adjusted_for"] or summary["dependence"]):
+            limits.append(
+                "The samples were taken to be independent. If they share batches, donors or a time course, "
+                "say so in a sample sheet: otherwise more edges are spurious than estimated."
+            )
         if not results.graph:
             limits.append("Modules and rank intervals are absent until `splicewire graph` has run.")
     if summary["samples"] < _FEW_SAMPLES:
@@ -123,7 +138,8 @@ def _blocks(ranking: pl.DataFrame, central: bool) -> list[Block]:
     top = ranking.head(_SHOWN)
     trace = {"y": top["regulator"], "customdata": top["regulator"], "marker": {"color": BLUE}}
     layout = {"yaxis": {"autorange": "reversed", "dtick": 1}}
-    if "rank_low" in top.columns:
+    resampled = "rank_low" in top and not top["rank_low"].has_nulls()
+    if resampled:
         reach = {"array": top["rank_high"] - top["rank"], "arrayminus": top["rank"] - top["rank_low"]}
         trace |= {"x": top["rank"], "mode": "markers", "marker": {"color": BLUE, "size": 9}}
         trace |= {"error_x": {**reach, "color": GREY, "width": 3}, "hovertemplate": "%{y}: rank %{x}"}
@@ -146,7 +162,7 @@ def _blocks(ranking: pl.DataFrame, central: bool) -> list[Block]:
         "module": ("Module", ""),
         "q": ("Knock-down q", "Below 0.1, its own knock-down confirms its targets"),
     }
-    if "rank_low" in ranking.columns:
+    if resampled:
         ranking = ranking.with_columns(range=pl.format("{} to {}", "rank_low", "rank_high"))
     return [
         Figure("The leading regulators", caption, [trace], axis, "", layout, "node", height=370),

@@ -8,7 +8,19 @@ import polars as pl
 from splicewire.model.matrix import Matrix
 from splicewire.model.network import Network
 from splicewire.model.quantification import Quantification
-from splicewire.report.blocks import BLUE, COLOURS, GREEN, GREY, ORANGE, Block, Figure, Section, Table, headed
+from splicewire.report.blocks import (
+    BLUE,
+    COLOURS,
+    GREEN,
+    GREY,
+    ORANGE,
+    Block,
+    Figure,
+    Section,
+    Table,
+    headed,
+    upright,
+)
 from splicewire.report.results import Results, Step
 from splicewire.report.samples import analysed, grouping
 from splicewire.report.words import counted, listed
@@ -73,7 +85,10 @@ def sections(results: Results) -> Iterator[Section]:
         groups = grouping(samples)
     else:
         return
-    samples = samples.with_columns(missing=(100 * pl.col("missing_share")).round(1))
+    samples = samples.with_columns(
+        pl.col("^(annotated_share|forward_share|agreement)$").round(2),
+        missing=(100 * pl.col("missing_share")).round(1),
+    )
     blocks += [_components(psi, groups)] if min(psi.values.shape) > 2 else []
     of = "all measured events" if measured else "the events that passed the filters"
     blocks += _per_sample(samples, "junction_reads", "Depth", "Reads on splice junctions.", "Junction reads")
@@ -88,7 +103,7 @@ def sections(results: Results) -> Iterator[Section]:
 
 
 def _null(network: Network) -> Figure:
-    traces, shapes = [], []
+    traces = []
     kinds = network.null.partition_by("kind", maintain_order=True)
     for kind, colour in zip(kinds, (BLUE, ORANGE, GREEN), strict=False):
         name = kind["kind"][0]
@@ -100,16 +115,14 @@ def _null(network: Network) -> Figure:
                     "y": shown[column],
                     "mode": "lines",
                     "line": {"color": colour, "dash": dash},
+                    "name": name,
+                    "legendgroup": name,
+                    "showlegend": dash == "solid",
+                    "hovertemplate": f"{name} pairs above %{{x}}: %{{y:,}} {column}",
                 }
-                | {"name": name, "legendgroup": name, "showlegend": dash == "solid"}
-                | {"hovertemplate": f"{name} pairs above %{{x}}: %{{y:,}} {column}"}
             )
     penalties = network.summary["penalties"] or {}
-    for penalty, colour in zip(penalties.values(), (BLUE, GREY), strict=False):
-        line = {"color": colour, "width": 1}
-        shapes.append(
-            {"type": "line", "x0": penalty, "x1": penalty, "yref": "paper", "y0": 0, "y1": 1, "line": line}
-        )
+    shapes = list(map(upright, penalties.values(), (BLUE, GREY)))
     caption = "Solid: in the data. Dotted: in shuffled samples. The gap between them is the signal."
     caption += (
         " Upright lines are the penalties for regulator-event pairs and for the rest." if penalties else ""
@@ -193,17 +206,14 @@ def _dropped(network: Network) -> Table:
 def _methods(step: Step[Quantification]) -> str:
     options, summary = step.options, step.summary
     text = (
-        f"Splicing was quantified in {counted(summary['samples'], 'sample')} with splicewire {step.record['version']} "
-        f"({options['preset']} preset), on the annotation {step.record['inputs']['gtf']['file']}. "
+        f"Splicing was quantified in {counted(summary['samples'], 'sample')} with splicewire "
+        f"{step.record['version']} ({options['preset']} preset), on the annotation "
+        f"{step.record['inputs']['gtf']['file']}."
     )
     if summary["source"] == "probes":
-        return (
-            text
-            + f"PSI and expression came from probe signals, for exons and genes with {options['min_probes']} probes or more."
-        )
-    return text + (
-        f"PSI came from {'uniquely mapped' if options['junction_reads'] == 'unique' else 'all'} reads on splice junctions, "
-        f"and was left missing below {options['min_reads']} reads. {counted(summary['novel_events'], 'event')} used "
-        "a junction that the annotation lacks."
-        + (" Gene counts were normalised by the median of ratios." if summary["genes"] else "")
-    )
+        return f"{text} PSI and expression came from exons and genes with {options['min_probes']} or more probes."
+    reads = "uniquely mapped" if options["junction_reads"] == "unique" else "all"
+    text += f" PSI came from {reads} junction reads, and was left missing below {options['min_reads']} reads."
+    if summary["novel_events"]:
+        text += f" {counted(summary['novel_events'], 'event')} used a junction that the annotation lacks."
+    return text + (" Gene counts were normalised by the median of ratios." if summary["genes"] else "")
