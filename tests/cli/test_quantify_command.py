@@ -197,6 +197,14 @@ def test_bad_alignments_name_the_sample_and_leave_nothing(run, encode, tmp_path)
         assert not (tmp_path / "out").exists()
 
 
+def test_a_count_past_the_limit_is_refused_and_not_wrapped(run, star, human, tmp_path):
+    table = pl.read_csv(star("02H043")["junctions"], separator="\t", has_header=False)
+    table.with_columns(pl.nth(6) * 0 + 2**31).write_csv(
+        tmp_path / "huge", separator="\t", include_header=False
+    )
+    assert "over 500,000,000" in run(human, [star("02H043", junctions="huge")])
+
+
 def test_bad_counts_name_the_sample(run, star, human, tmp_path):
     table = pl.read_csv(star("02H043")["junctions"], separator="\t", has_header=False)
     table.with_columns(pl.nth(1, 2) + 7).write_csv(tmp_path / "shifted", separator="\t", include_header=False)

@@ -61,7 +61,7 @@ def _scan(
                 while text[at] > _NEWLINE:
                     at += one
                 continue
-            value = 0
+            value = np.int64(0)
             while _ZERO <= text[at] < _ZERO + 10:
                 value = 10 * value + np.int64(text[at]) - _ZERO
                 at += one

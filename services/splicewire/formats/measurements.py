@@ -19,7 +19,7 @@ from splicewire.formats.probes import read_probes
 from splicewire.formats.sample_counts import RowFile, read_boundaries, read_gene_counts, read_junctions
 from splicewire.model.assembly import annotated_introns, require_same_assembly
 from splicewire.model.matrix import Matrix
-from splicewire.model.quantification import LIBRARY_COLUMNS, Measurements
+from splicewire.model.quantification import LIBRARY_COLUMNS, Measurements, as_counts
 from splicewire.options.quantify import QuantifyOptions
 from splicewire.quantification.events import retainable_introns
 from splicewire.quantification.genes import GenePool
@@ -221,7 +221,7 @@ class _CountReader:
             .fill_null(0)
             for position in (pl.col("start") - 1, pl.col("end"))
         )
-        return (first + last).to_numpy().astype(np.uint32)
+        return (first + last).to_numpy()
 
     def _add(self, sample: str, lanes: list[_LaneCounts], packed: Packed) -> dict[str, Any]:
         total = sum(int(counts.junctions["reads"].sum()) for counts in lanes)
@@ -253,7 +253,7 @@ class _CountReader:
                 self._remark(sample, remark)
         across = [counts.boundaries for counts in lanes if counts.boundaries is not None]
         if len(across) == len(lanes):
-            self._boundaries[sample] = reduce(np.add, across)
+            self._boundaries[sample] = as_counts(reduce(np.add, across))
         kinds = {counts.strandedness.kind for counts in counted}
         shares = [one for counts in counted if (one := counts.strandedness.forward_share) is not None]
         return {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from splicewire.errors import InputError, quoted
@@ -96,6 +97,11 @@ def _checked_exons(exons: object) -> pl.DataFrame:
     if table.is_empty() or not table.select(sound.all()).item():
         raise InputError("The exons table must have rows, no missing value, and 1 <= start <= end < 2^32.")
     return table
+
+
+def as_counts(reads: np.ndarray) -> np.ndarray:
+    """In 32 bits, which the service sends as they are. One over the limit stays over it, and is refused."""
+    return np.minimum(reads, MAX_READS + 1).astype(np.int32)
 
 
 def _check_counts(name: str, counts: Matrix, samples: tuple[str, ...]) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 from splicewire.errors import InputError, quoted
 from splicewire.model.genes import resolve_genes
 from splicewire.model.matrix import Matrix, require_distinct
+from splicewire.model.quantification import as_counts
 
 
 class GenePool:
@@ -23,7 +24,7 @@ class GenePool:
         if kind == len(self._lists):
             require_distinct(genes.to_list(), "Genes")
             self._lists.append(genes)
-        self._lanes.append((sample, kind, reads.to_numpy().astype(np.uint32)))
+        self._lanes.append((sample, kind, as_counts(reads.to_numpy())))
 
     def matrix(self, notes: list[str]) -> Matrix | None:
         """The genes that every file lists. Lanes are summed."""
@@ -45,10 +46,10 @@ class GenePool:
             for one in lists
         ]
         columns = {sample: place for place, sample in enumerate(sorted({lane[0] for lane in self._lanes}))}
-        values = np.zeros((genes.height, len(columns)), dtype=np.uint32, order="F")
+        values = np.zeros((genes.height, len(columns)), dtype=np.int32, order="F")
         while self._lanes:
             sample, kind, reads = self._lanes.pop()
-            values[:, columns[sample]] += reads[rows[kind]]
+            values[:, columns[sample]] = as_counts(values[:, columns[sample]] + reads[rows[kind]])
         return Matrix(values, tuple(genes["gene"]), tuple(columns))
 
     def _as_annotated(self, genes: pl.Series, notes: list[str]) -> pl.Series:

@@ -12,6 +12,7 @@ import polars as pl
 
 from splicewire.errors import LimitError
 from splicewire.model.matrix import Matrix
+from splicewire.model.quantification import as_counts
 from splicewire.quantification.junctions import is_supported, require_fit, support_of
 from splicewire.quantification.places import place_name, spelling
 from splicewire.work import Progress, in_threads
@@ -55,9 +56,7 @@ class JunctionPool:
         starts, ends = (_find(sites, site)[1] for sites, site in zip(self._sites, _sites(keys), strict=True))
         usable = (starts | ends) & novel
         keys, reads = _summed(keys[usable], reads[usable])
-        return Packed(
-            _kept(annotated, _narrowest(annotated)), _kept(keys, keys.dtype), _kept(reads, _narrowest(reads))
-        )
+        return Packed(_narrowed(annotated), _kept(keys, keys.dtype), _narrowed(reads))
 
     def _keyed(self, junctions: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The keys and reads of the junctions within the annotation's reach."""
@@ -79,8 +78,7 @@ class JunctionPool:
             seen |= packed.annotated > 0
         keys = np.concatenate([self._keys[seen], novel])
         require_fit(len(keys), len(samples), "junctions")
-        kinds = {reads.dtype for one in self.samples.values() for reads in (one.annotated, one.novel_reads)}
-        values = np.empty((len(keys), len(samples)), dtype=np.result_type(*kinds))
+        values = np.empty((len(keys), len(samples)), dtype=np.int32)
 
         def fill(first: int) -> None:
             names, first_novel = samples[first : first + _SAMPLES_AT_ONCE], len(keys) - len(novel)
@@ -142,8 +140,9 @@ def _summed(keys: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return keys[firsts], np.add.reduceat(amounts[order], firsts)
 
 
-def _narrowest(reads: np.ndarray) -> np.dtype:
-    return np.min_scalar_type(int(reads.max(initial=0)))
+def _narrowed(reads: np.ndarray) -> np.ndarray:
+    counts = as_counts(reads)
+    return _kept(counts, np.min_scalar_type(int(counts.max(initial=0))))
 
 
 def _kept(values: np.ndarray, kind: np.dtype) -> np.ndarray:
