@@ -1,7 +1,8 @@
-"""A matrix's speed against a bare socket, the cost of `--server embedded`, and a minute of crowding.
+"""A matrix against a bare socket, the cost of `--server embedded`, cancellation, and a minute of crowding.
 
-    python -m benchmarks.services [crossing] [embedding] [crowding]
+    python -m benchmarks.services [--full | crossing | embedding | cancelling | crowding]
 
+Cancellation is timed only if named, or with `--full`.
 All traffic goes to servers that this script starts, on loopback or a Unix socket.
 """
 
@@ -16,7 +17,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,11 @@ import numpy as np
 
 import splicewire
 from benchmarks.harness import SPLICEWIRE, measure, show, timed
-from splicewire.errors import BusyError, InputError
+from splicewire.errors import BusyError, DeadlineError, InputError
+from splicewire.options.simulate import SimulateOptions
+from splicewire.simulate.influence import simulate_linear
+from splicewire.simulate.study import simulate_study
+from splicewire.simulate.targets import simulate_targets
 from splicewire.v1.glasso_pb2 import GraphicalLassoRequest
 
 LASSO = "/splicewire.v1.GlassoService/GraphicalLasso"
@@ -123,6 +128,44 @@ def embedding(folder, repeats=5):
         times = [[measure(*way).seconds for way in ways] for _ in range(repeats)]
         local, embedded = map(statistics.median, zip(*times, strict=True))
         yield name, local, embedded, f"{embedded / local - 1:.0%}"
+
+
+def cancelling():
+    """Each call is given up at several moments. With one job, the next is taken once it has stopped."""
+
+    def stopping_seconds():
+        start = time.perf_counter()
+        while True:
+            with suppress(BusyError):
+                probe.graphical_lasso([[1.0]], 1.0)
+                return time.perf_counter() - start
+            time.sleep(0.01)
+
+    def calls(events):
+        study = simulate_study(SimulateOptions(events=events, regulators=250, samples=60))
+        network = splicewire.fit_network(study.study())
+        yield "fit_network", study.study()
+        yield "analyse_graph", network
+        yield "validate", network, study.knockdowns
+        yield "find_targets", simulate_targets(events).evidence()
+        yield "infer_influence", simulate_linear(events // 25).courses
+        yield "graphical_lasso", covariance(events // 2), 0.2
+
+    with (
+        serving("--jobs=1") as server,
+        splicewire.Client(server.address) as client,
+        splicewire.Client(server.address) as probe,
+    ):
+        for name, *inputs in calls(200):  # loads the compiled code
+            getattr(client, name)(*inputs)
+        for name, *inputs in calls(5000):
+            waits = []
+            for client.deadline in (0.1, 0.3, 0.6, 1.2, 2.4):
+                with suppress(DeadlineError):
+                    getattr(client, name)(*inputs)
+                    break
+                waits.append(stopping_seconds())
+            yield name, len(waits), max(waits, default="")
 
 
 BAD_REQUESTS = {
@@ -225,9 +268,12 @@ def main(parts):
             show(["500 MB over", "service, MB/s", "bare socket, MB/s", "ratio"], crossing(Path(folder)))
         if "embedding" in parts:
             show(["command", "local, s", "embedded, s", "added"], embedding(Path(folder)))
+        if "cancelling" in parts:
+            show(["operation", "cancellations", "longest time to stop, s"], cancelling())
         if "crowding" in parts:
             show(["32 clients for a minute", ""], crowding())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["crossing", "embedding", "crowding"])
+    usual = ["crossing", "embedding", "crowding"]
+    main([*usual, "cancelling"] if "--full" in sys.argv else sys.argv[1:] or usual)

@@ -10,6 +10,7 @@ from inspect import signature
 import grpc
 import numpy as np
 import pytest
+from polars.exceptions import PanicException
 from scipy.sparse import csr_array
 
 import splicewire
@@ -66,9 +67,10 @@ def test_a_long_error_is_cut_to_fit_a_status(host):
         client.graphical_lasso([[1]], 1)
 
 
-def test_a_fault_reveals_nothing_and_each_call_logs_one_line(host, caplog):
-    client, servicer = host(raising(KeyError("/secret/path")))
-    with caplog.at_level(logging.INFO), pytest.raises(errors.SplicewireError, match="KeyError") as caught:
+@pytest.mark.parametrize("kind", [KeyError, PanicException])
+def test_a_fault_reveals_nothing_and_each_call_logs_one_line(host, caplog, kind):
+    client, servicer = host(raising(kind("/secret/path")))
+    with caplog.at_level(logging.INFO), pytest.raises(errors.SplicewireError, match=kind.__name__) as caught:
         client.graphical_lasso([[1]], 1)
     assert "secret" not in str(caught.value) and ".py" not in str(caught.value)
     assert [line.split()[:2] for line in caplog.messages] == [["GraphicalLasso", "INTERNAL"]]

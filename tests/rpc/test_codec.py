@@ -97,6 +97,11 @@ def test_long_tables_and_lists_are_cut():
     assert values["events"].shape == (0, 0) and "priors" not in values
 
 
+def test_one_long_text_repeated_is_cut_too():
+    table = pl.select(text=pl.repeat("x" * 100_000, 100))
+    assert crossed(samples=table)["samples"].equals(table)
+
+
 def test_chunks_may_be_cut_at_any_byte():
     cells = np.array([1.5, -2.0], "<f8").tobytes()
     first = {"psi": {"row_count": 1, "column_count": 2, "chunks": [cells[:3], cells[3:9]]}}

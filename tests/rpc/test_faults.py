@@ -58,7 +58,7 @@ def test_sigterm_lets_a_running_call_end(simulated):
 
         assert client.fit_network(simulated.study(), SLOW, progress=progress).edges.height
         assert server.process.wait(30) == 0
-        assert "Stopping, with 1 calls running" in server.log.read_text()
+        assert "Stopping; calls running: 1" in server.log.read_text()
         with pytest.raises(errors.UnavailableError):
             client.check()
 

@@ -18,7 +18,7 @@ from splicewire.work import usable_threads
 if TYPE_CHECKING:
     from splicewire.rpc.servicer import Servicer
 
-MIN_MEMORY = 2000  # MB; the libraries reserve about half of it as they load
+MIN_MEMORY = 1000  # MB; the libraries and their threads take about half of that
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -107,7 +107,7 @@ def _serve(arguments: argparse.Namespace) -> None:
             log.info("Serving %s on %s", ", ".join(services), server.address)
             _tidy_for_ever(servicer)
         except KeyboardInterrupt:  # or SIGTERM. A second one cuts the grace short.
-            log.info("Stopping, with %d calls running", servicer.running)
+            log.info("Stopping; calls running: %d", servicer.running)
             server.stop(arguments.grace)
 
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import splicewire
+from splicewire.errors import DeadlineError
 from splicewire.rpc.client import Client
 from splicewire.rpc.services import METHODS, SERVICES, service_named
 
@@ -40,8 +41,10 @@ def connect(servers: Sequence[str], **settings: Any) -> Iterator[Operations]:
         for address in dict.fromkeys(addresses.values()):
             place = stack.enter_context(embedded()) if address == "embedded" else address
             clients[address] = stack.enter_context(Client(place, **settings))
-            if address != "embedded":
-                clients[address].check()  # before the inputs are read, which may take minutes
+            # Reading the inputs may take minutes. But a server for one service may never be needed.
+            if address != "embedded" and address in general.values():
+                with suppress(DeadlineError):
+                    clients[address].check()
         yield Operations({service: clients[address] for service, address in addresses.items()})
 
 

@@ -128,8 +128,9 @@ def _column(column: pl.Series) -> Iterator[Fragment]:
         code, blank = matrix_pb2.COLUMN_TYPE_NUMBERS, 0.0
     name, kind = COLUMN_TYPES[code]
     for piece in _pieces(column.cast(kind)):
-        cells = {name: piece.fill_null(blank).to_list(), "missing": piece.is_null().arg_true().to_list()}
-        yield _fragment(matrix_pb2.Column(name=column.name, type=code, **cells))
+        missing = np.flatnonzero(piece.is_null().to_numpy()).tolist() if piece.has_nulls() else []
+        cells = {name: (piece.fill_null(blank) if missing else piece).to_list()}
+        yield _fragment(matrix_pb2.Column(name=column.name, type=code, missing=missing, **cells))
 
 
 def _listed(kind: Any, name: str, cells: Sequence[Any]) -> Iterator[Fragment]:
@@ -139,6 +140,9 @@ def _listed(kind: Any, name: str, cells: Sequence[Any]) -> Iterator[Fragment]:
 
 def _pieces(cells: pl.Series) -> Iterator[pl.Series]:
     """Slices of about a chunk each; one, if there are no cells."""
+    if cells.estimated_size() + len(cells) * _CELL_BYTES < CHUNK_BYTES:
+        yield cells
+        return
     sizes = np.full(len(cells), _CELL_BYTES)
     if cells.dtype == pl.String:
         sizes += cells.str.len_bytes().fill_null(0).to_numpy()

@@ -87,7 +87,9 @@ class Servicer:
                 raise BusyError(f"The server is busy with {self.jobs} other calls. Try again later.")
             await self._answer(method, context, call)
             outcome = "OK"
-        except Exception as error:
+        except asyncio.CancelledError:
+            raise
+        except BaseException as error:  # a panic in polars is no Exception
             status = to_status(self._expected(error))
             outcome = status[0].name
             if status[0] == grpc.StatusCode.INTERNAL:
@@ -170,7 +172,7 @@ class Servicer:
             "options": replace(options, threads=min(options.threads or self.threads, self.threads))
         }
 
-    def _expected(self, error: Exception) -> SplicewireError:
+    def _expected(self, error: BaseException) -> SplicewireError:
         if isinstance(error, SplicewireError):
             return error
         if not isinstance(error, MemoryError):

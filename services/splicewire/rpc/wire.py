@@ -58,6 +58,11 @@ def from_status(failure: grpc.RpcError, address: str, service: str) -> errors.Sp
         return kind(details)
     if status == "UNIMPLEMENTED":
         return errors.InputError(f"The server at {address} does not host the {service} service.")
+    if status == "UNAVAILABLE" and "handshake" in str(details).lower():
+        return errors.UnavailableError(
+            f"No TLS connection to {address}. Does it use TLS, with a certificate for that name "
+            f"from the authority in --ca-file or SPLICEWIRE_CA_FILE? ({details})"
+        )
     # A call that we cancel ourselves never gets here, so CANCELLED means that the server stopped.
     if status in ("UNAVAILABLE", "CANCELLED"):
         return errors.UnavailableError(
