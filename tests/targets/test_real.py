@@ -52,6 +52,8 @@ def test_ptbp1_runs_on_four_types_and_its_own_reads_show_a_swapped_control(data,
     result = quick(evidence, regulator="PTBP1")
     assert set(result.rna_map["type"]) == {"cassette", "alternative_3", "alternative_5", "mutually_exclusive"}
     assert result.summary["targets"] > 0 and result.summary["notes"] == []
+    moved = evidence.clip.with_columns(pl.col("start", "end") + 2000)
+    assert quick(replace(evidence, clip=moved)).summary["targets"] == 0
     with pytest.raises(InputError, match=r"PTBP1 itself has 2\.\d times more reads in the depleted"):
         quick(bench.evidence_of("--splicing", tables[1], "--control", 1), regulator="PTBP1")
 

@@ -1,5 +1,6 @@
 """The direct targets of one protein, by the integrative Bayesian network of Zhang et al. (2010)."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -12,13 +13,14 @@ from splicewire.errors import InputError, OptionError
 from splicewire.model.targets import TargetEvidence, Targets
 from splicewire.options.targets import TargetsOptions
 from splicewire.targets import checks, comparison, follow_up, tables
-from splicewire.targets.learning import DIRECT_SHARE, Fit, fit
+from splicewire.targets.learning import DIRECT_SHARE, Fit, doubted, fit
 from splicewire.targets.network import NONE, UNLABELLED, Cases, Parameters, infer, profile_odds
 from splicewire.targets.observations import Observations, Regional, Sites, gene_folds, observe
 from splicewire.targets.regions import Reach, reaches
 from splicewire.targets.saved import Fitted, fitted_from, model_table
 from splicewire.work import Progress, silent
 
+_SHUFFLES = 3
 _CLEAR_GAIN = 4  # in log-likelihood: what another reach must add, and what binding must add to none
 
 
@@ -43,7 +45,9 @@ def find_targets(
         )
     progress("Weighing the evidence", 0)
     seen = observe(evidence, notes)
-    saved = None if evidence.model is None else _saved_model(evidence.model, options)
+    saved = (
+        None if evidence.model is None else _saved_model(evidence.model, evidence.sites is not None, options)
+    )
     _report(checks.control_findings(evidence, seen, options), options, notes)
     candidates = [saved.reach] if saved else reaches(options)
     sites, motif_model = None, None
@@ -58,12 +62,16 @@ def find_targets(
     if not taught or (sites is None and not seen.clusters):
         candidates = candidates[:1]
     trial = _best_trial(seen, sites, candidates, saved, progress)
-    parameters = trial.fit.parameters
+    gain = _binding_gain(seen, trial, options.seed, partial(progress, "Fitting the network", 1))
+    # Without this, one large change beside a stray peak would be called however useless the peaks are.
+    trust = (
+        1 / (1 + math.exp(min(_CLEAR_GAIN - gain, 10))) if taught and _has_binding(trial) and not saved else 1
+    )
+    parameters = doubted(trial.fit.parameters, trust)
     fitted = Fitted(
         parameters, trial.reach, trial.edges, seen.checksums, tuple(seen.signatures),
         options.motif if motif_model else None, motif_model,
     )  # fmt: skip
-    gain = _binding_gain(seen, trial, options.seed, partial(progress, "Fitting the network", 1))
     _report(checks.genome_findings(evidence, bool(trial.edges), gain), options, notes)
     binding = profile_odds(trial.cases, parameters)[0][trial.cases.profiles]
     expected = saved.parameters.maps["cassette"][[1, 2, 4]] @ [1, -1, 0] if saved else None
@@ -76,7 +84,7 @@ def find_targets(
         if options.folds and taught and not saved
         else None
     )
-    held_out = _held_out(seen, trial.cases, folds, progress)
+    held_out = _held_out(seen, trial.cases, folds, trust, progress)
     targets = tables.targets_table(seen, posterior, held_out, options.fdr)
     called = (targets["call"] != "none").to_numpy()
     progress("Comparing methods", 0)
@@ -107,10 +115,14 @@ def _report(findings: Iterable[checks.Finding], options: TargetsOptions, notes: 
         notes.append(message)
 
 
-def _saved_model(table: pl.DataFrame, options: TargetsOptions) -> Fitted:
+def _saved_model(table: pl.DataFrame, has_sites: bool, options: TargetsOptions) -> Fitted:
     saved = fitted_from(table)
     if options.reach is not None:
         raise OptionError("--reach does not go with --model, which has its own.")
+    if has_sites and saved.motif_model is None:
+        raise InputError(
+            "The model was fitted without motif sites, and cannot weigh them. Leave out --motif."
+        )
     if saved.motif and options.motif and saved.motif != options.motif:
         raise InputError(
             f"The model was fitted with the motif {saved.motif}, but --motif is {options.motif}."
@@ -150,27 +162,35 @@ def _best_trial(
 
 def _binding_gain(seen: Observations, trial: _Trial, seed: int, tick: Callable[[], None]) -> float:
     """The log-likelihood that is lost when events of one type exchange their motifs and CLIP at random."""
-    cases = trial.cases
-    order = np.lexsort((np.random.default_rng(seed).random(len(cases.kinds)), cases.kinds))
-    shuffled = replace(cases, profiles=cases.profiles[:, order])
-    return trial.fit.score - _fit(seen, shuffled, seen.weights, tick).score
+    cases, random, gains = trial.cases, np.random.default_rng(seed), list[float]()
+    while len(gains) < _SHUFFLES and min(gains, default=0) < 10 * _CLEAR_GAIN:
+        order = np.lexsort((random.random(len(cases.kinds)), cases.kinds))
+        shuffled = replace(cases, profiles=cases.profiles[:, order])
+        gains.append(trial.fit.score - _fit(seen, shuffled, seen.weights, tick).score)
+    return float(np.median(gains))
 
 
-def _held_out(seen: Observations, cases: Cases, folds: np.ndarray | None, progress: Progress) -> np.ndarray:
+def _has_binding(trial: _Trial) -> bool:
+    return bool(trial.edges) or not np.isnan(trial.cases.features).all()
+
+
+def _held_out(
+    seen: Observations, cases: Cases, folds: np.ndarray | None, trust: float, progress: Progress
+) -> np.ndarray:
     """Each event's P(none) from a fit that starts afresh without its gene."""
     none = np.full(seen.events.height, np.nan)
     if folds is not None:
         for fold in np.unique(folds):
             held = folds == fold
             tick = partial(progress, "Cross-validating", float(fold / (folds.max() + 1)))
-            parameters = _fit(seen, cases, seen.weights * ~held, tick).parameters
+            parameters = doubted(_fit(seen, cases, seen.weights * ~held, tick).parameters, trust)
             none[held] = infer(cases.take(held), parameters).outcomes[NONE].clip(0, 1)
     return none
 
 
 def _cautions(seen: Observations, trial: _Trial, gain: float, *, taught: bool, applied: bool) -> list[str]:
     """What the evidence at hand cannot show."""
-    if not trial.edges and np.isnan(trial.cases.features).all():
+    if not _has_binding(trial):
         share = "" if applied else f" {DIRECT_SHARE:.0%} of the changes are taken to be direct."
         return [f"Without CLIP or motifs, events are only ranked by their change.{share}"]
     if not taught and not applied:

@@ -99,6 +99,14 @@ def fit(
     return Fit(parameters, counts.score, rounds, converged)
 
 
+def doubted(parameters: Parameters, trust: float) -> Parameters:
+    """With every effect in the map scaled by the probability that binding matters at all."""
+    effects = {kind: trust * table[:, :NONE] for kind, table in parameters.maps.items()}
+    return replace(
+        parameters, maps={kind: np.column_stack([one, 1 - one.sum(axis=1)]) for kind, one in effects.items()}
+    )
+
+
 def _by_profile(cases: Cases, rows: slice, values: np.ndarray) -> np.ndarray:
     return np.bincount(cases.profiles[: len(values), rows].ravel(), values.ravel(), len(cases.features))
 

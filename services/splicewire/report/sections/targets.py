@@ -26,7 +26,7 @@ def sections(results: Results) -> Iterator[Section]:
         ]
         if summary["known"]:
             findings.append(
-                f"They hold {summary['known_called']:,} of its {counted(summary['known'], 'known target')}."
+                f"{summary['known_called']:,} of {counted(summary['known'], 'known target')} of {protein} were called."
             )
         yield Section(
             f"{summary['regulator']} targets" if summary["regulator"] else "Direct targets",
@@ -43,8 +43,9 @@ def _line(x: Any, y: Any, name: str, colour: str) -> dict[str, Any]:
 
 
 def _lines(table: pl.DataFrame, x: str | pl.Expr, y: str | pl.Expr, by: str) -> list[dict[str, Any]]:
+    table = table.with_columns(x=x, y=y)
     return [
-        _line(*part.select(x, y), name.replace("_", " "), _COLOUR.get(name, COLOURS[number % len(COLOURS)]))
+        _line(part["x"], part["y"], name.replace("_", " "), _COLOUR.get(name, COLOURS[number % len(COLOURS)]))
         for number, ((name,), part) in enumerate(table.group_by(by, maintain_order=True))
     ]
 
@@ -83,7 +84,7 @@ def _distributions(result: Targets) -> Iterator[Block]:
         caption = "The probability that a region is bound, given the score of its motif clusters."
         yield Figure("Motif score and binding", caption, [line], "motif score", "probability", _SHARE)
     for (source,), part in table.filter(node="clip").group_by("source", maintain_order=True):
-        lines = _lines(part, "label", pl.col("probability").cum_sum(), "given")
+        lines = _lines(part, "label", pl.col("probability").cum_sum().over("given"), "given")
         caption = f"The rank of a region's clusters in {source}, with and without binding."
         yield Figure(
             "CLIP and binding", caption, lines, "rank of the clusters", "cumulative probability", _SHARE
