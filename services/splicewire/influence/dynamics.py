@@ -16,12 +16,14 @@ import numpy as np
 from splicewire.influence.timeline import Transitions, runs
 from splicewire.stats.attribution import Attribution, attribute
 from splicewire.stats.covariates import orthonormal
+from splicewire.stats.design import rescaled
 from splicewire.work import Progress
 
 _EFFECTS = 7
 _ROUNDS = 10
 _MOST_PUSHES = 400
 _TOLERATED_UNREST = 1.25  # a treatment that moves many groups raises it about this far
+_MOST_PATTERNS = 5
 _RATES = np.geomspace(1 / 32, 8, 9)  # for each typical step
 _MEASUREMENT_SHARES = (0.1, 0.4, 0.7, 1.0)
 
@@ -48,6 +50,7 @@ class Dynamics:
         rate: the decay over one `lag`. Each group's own last value corrects for its own rate.
         measurement: the share of the noise that does not depend on the step's length.
         unrest: for each time point, a factor on the noise of the transition that starts there.
+        patterns: each row weights the groups by their share in a noise that many of them have in common.
     """
 
     values: np.ndarray
@@ -57,6 +60,7 @@ class Dynamics:
     rate: float = 1.0
     measurement: float = 1.0
     unrest: np.ndarray | None = None
+    patterns: np.ndarray | None = None
 
     def tuned(self, steps: Transitions) -> "Dynamics":
         """With the rate and the noise under which the groups' own pasts best predict them."""
@@ -67,23 +71,28 @@ class Dynamics:
             best = min(candidates, key=lambda candidate: candidate._deviance(steps))
         unrest = np.ones(len(self.values))
         unrest[steps.before] = _unrest(best._surprises(steps), self._seen(steps))
-        return replace(best, unrest=unrest)
+        best = replace(best, unrest=unrest)
+        return replace(
+            best,
+            patterns=_shared_noise(best._surprises(steps) * self._seen(steps), self.values[steps.before].T),
+        )
 
     def fit(self, steps: Transitions, sources: np.ndarray | None, progress: Progress) -> Effects:
         """For a null, `sources` gives each transition another time point at which to read the other groups."""
         count, groups = self.values.shape[1], np.arange(self.values.shape[1])
         response, gain, _ = self._rows(steps)
-        fixed = orthonormal(np.column_stack([gain, self.batches[steps.before], self.batches[steps.after]]))
-        own = self.values[steps.before].T
+        own, pushes = self.values[steps.before].T, _pushes(steps)
+        nuisance = [gain, self.batches[steps.before], self.batches[steps.after]]
+        if self.patterns is not None:
+            nuisance += [rescaled(self.patterns @ rows).T for rows in (own * gain, response)]
+        fixed = orthonormal(np.column_stack(nuisance))
         others = [] if sources is None else [self.values[sources].T]
-        predictors = _without(fixed, np.vstack([*others, own, _pushes(steps)]) * gain)
+        predictors = _without(fixed, np.vstack([*others, own, pushes]) * gain)
         response, first_own = _without(fixed, response), count * len(others)
-        prior = np.ones((count, len(predictors)), np.float32)
-        prior[:, first_own : first_own + count] = 0
-        prior[:, first_own + count :] = count / (len(predictors) - first_own - count)
-        prior[:, :count] = 1 - np.eye(count)
-        seen = self._seen(steps)
+        prior = np.zeros((count, len(predictors)), np.float32)
+        prior[:, :count], prior[:, -len(pushes) :] = 1 - np.eye(count), count / len(pushes)
         freedom = len(steps) - fixed.shape[1]
+        seen = self._seen(steps)
         found = attribute(
             response,
             predictors,
@@ -91,10 +100,10 @@ class Dynamics:
             observed=seen,
             own=first_own + groups,
             prior=prior,
-            effects=_EFFECTS,
-            background=(0.0,),
             hubs=1.0,
             rounds=_ROUNDS,
+            effects=_EFFECTS,
+            background=(0.0,),
             threads=1,
             progress=progress,
         )
@@ -106,7 +115,7 @@ class Dynamics:
         sd = closed * np.sqrt(chance * (error**2 + (1 - chance) * size**2))
         influence[groups, groups], sd[groups, groups] = 1 - closed + closed * memory, closed * memory_error
         # Probabilities round to 1 beyond six nines, so there the size of the effect keeps the order.
-        score = -np.log1p(-chance * (1 - 1e-6 / (1 + np.abs(size) / error))) / np.log(10) + 0.0
+        score = np.abs(np.log1p(-chance * (1 - 1e-6 / (1 + np.abs(size) / error)))) / np.log(10)
         return Effects(influence, sd, chance, score)
 
     def _rows(self, steps: Transitions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -150,6 +159,24 @@ def _unrest(surprises: np.ndarray, seen: np.ndarray) -> np.ndarray:
     typical = np.sqrt(sizes).sum(axis=0) / counts
     excess = (typical / (np.median(typical) or 1) * (1 - 0.85 / np.sqrt(counts))) ** 2
     return np.maximum(excess / _TOLERATED_UNREST, 1)
+
+
+def _shared_noise(surprises: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """The few patterns in which groups are mismeasured together, as by an array's own offset.
+
+    Any other group shows how much of a target's last value was such noise, and so would seem to act on it.
+    Unlike a real response, it is gone by the next time point. It is regressed out as a batch is.
+    """
+    groups, transitions = surprises.shape
+    lengths = np.linalg.norm(surprises, axis=1)
+    lengths[lengths < 1e-6] = np.inf
+    axes, singular, courses = np.linalg.svd(surprises / lengths[:, None], full_matrices=False)
+    # Marchenko and Pastur's edge of chance. Among few groups, a pattern would stand in for a real source.
+    strong = singular**2 > max((1 + np.sqrt(groups / transitions)) ** 2, 3)
+    patterns = axes.T[strong] / lengths
+    pasts = rescaled(patterns @ (before - before.mean(axis=1, keepdims=True)))
+    fleeting = (pasts * courses[strong]).sum(axis=1) < -3 / np.sqrt(transitions)
+    return patterns[fleeting][:_MOST_PATTERNS]
 
 
 def _coefficients(
