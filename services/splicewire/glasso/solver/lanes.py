@@ -23,7 +23,8 @@ intrinsic: Any = extending.intrinsic  # its annotations miss that callers leave 
 _BARE: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 kernel = njit(cache=True, nogil=True, **_BARE)
 summing_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, **_BARE)
-inlined = njit(forceinline=True, **_BARE | {"no_cpython_wrapper": True})
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+inlined: Any = njit(**_INLINED, **_BARE)
 """For parts of kernels. Python must not call them: the wrapper that it needs would double the compile time."""
 
 
