@@ -8,6 +8,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 from splicewire.errors import InputError
 from splicewire.formats.annotation import read_annotation
@@ -45,12 +46,25 @@ def edited(data):
     return text
 
 
+def read(path, as_large):
+    """In two chunks, since a large file is thinned from its second one on."""
+    text = path.read_bytes()
+    with (
+        patch("splicewire.formats.annotation._is_large", return_value=as_large),
+        patch("splicewire.formats.annotation.read_chunks", return_value=iter([text[:150], text[150:]])),
+        suppress(InputError),
+    ):
+        return read_annotation(path)
+
+
 def check(data, path):
     path.write_bytes(edited(data))
-    try:
-        exons = read_annotation(path)
-    except InputError:
+    exons, thinned = read(path, as_large=False), read(path, as_large=True)
+    if exons is None:
+        assert thinned is None
         return
+    assert thinned is not None
+    assert exons.equals(thinned)
     measurements = Measurements(exons, JUNCTIONS, JUNCTIONS)  # what the reader accepts must be a valid model
     with suppress(InputError):
         quantify(measurements)
