@@ -8,7 +8,7 @@ from pathlib import Path
 
 from splicewire.cli.arguments import add_file, add_options, add_output, options_from
 from splicewire.cli.job import start
-from splicewire.formats.checksum import checksum_meanwhile
+from splicewire.formats.checksum import Checksummed, checksum_meanwhile
 from splicewire.options.count import CountOptions
 
 
@@ -53,5 +53,5 @@ def run(arguments: argparse.Namespace) -> None:
             headline += (
                 f"; {(counts.genes['unstranded'] > 0).sum():,} of {counts.genes.height:,} genes have reads"
             )
-        inputs = {role: checksum.result() for role, checksum in checksums.items()}
+        inputs = {role: Checksummed(paths[role], checksum.result()) for role, checksum in checksums.items()}
         job.save("count", counts, options, inputs, headline + ".")

@@ -40,9 +40,9 @@ def step(job: Job) -> "Quantification":
     if not (arguments.samples and arguments.gtf):
         raise OptionError("Quantifying needs both --samples and --gtf.")
     from splicewire.formats.annotation import read_annotation
+    from splicewire.formats.checksum import checksum
     from splicewire.formats.count_cache import CountCache
     from splicewire.formats.measurements import read_measurements
-    from splicewire.formats.output import checksum
     from splicewire.formats.sheet import read_sheet
 
     sheet, compared = read_sheet(arguments.samples), _compared(arguments.compare)

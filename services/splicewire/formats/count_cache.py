@@ -11,8 +11,8 @@ from typing import Any
 import polars as pl
 
 from splicewire import __version__
+from splicewire.formats.checksum import checksum
 from splicewire.formats.folder import Folder
-from splicewire.formats.output import checksum
 from splicewire.formats.tsv import write_table
 from splicewire.options.count import CountOptions
 from splicewire.work import Progress

@@ -4,7 +4,6 @@ Files are written to a private folder inside it. Renaming that folder to PENDING
 then see the new result, and whoever writes next finishes moving the files if this process dies first.
 """
 
-import hashlib
 import json
 import os
 import shutil
@@ -17,6 +16,7 @@ from typing import Any
 
 from splicewire import __version__
 from splicewire.errors import InputError, quoted
+from splicewire.formats.checksum import Checksummed, checksum
 from splicewire.formats.folder import (
     FORMAT_VERSION,
     PENDING,
@@ -32,7 +32,7 @@ from splicewire.model.matrix import Matrix
 from splicewire.model.result import Result
 from splicewire.options.base import Options
 
-Inputs = Mapping[str, Path | list[Path] | str | None]
+Inputs = Mapping[str, Path | list[Path] | Checksummed | str | None]
 
 # The steps whose results a new run of each step makes stale. Any step makes the report stale.
 _LATER = {
@@ -41,11 +41,6 @@ _LATER = {
     "network": ("graph", "validate"),
 }
 _STAGING = f".splicewire-writing-{socket.gethostname()}-"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 class Output(Folder):
@@ -185,7 +180,9 @@ class Output(Folder):
         self._staging.mkdir()
 
 
-def _described(source: Path | str) -> dict[str, Any]:
+def _described(source: Path | Checksummed | str) -> dict[str, Any]:
+    if isinstance(source, Checksummed):
+        return {"file": source.path.name, "checksum": source.checksum}
     if isinstance(source, str):
         return {"checksum": source}
     return {"file": source.name, "checksum": checksum(source) if source.is_file() else None}
