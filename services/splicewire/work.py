@@ -9,6 +9,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+COMPILER_LOG = "splicewire.compiling"  # the logger that says when a kernel must be compiled
+
 Progress = Callable[[str, float], None]
 """Called with a stage's name and its share done, twice a second or more. It raises to cancel."""
 

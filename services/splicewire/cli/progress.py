@@ -1,16 +1,32 @@
 """Progress on stderr: bars on a terminal, and one line for each stage in a log."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from splicewire.work import Progress
+from splicewire.work import COMPILER_LOG, Progress
 
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
     with _bars() if sys.stderr.isatty() else _lines() as progress:
-        yield progress
+        log, handler = logging.getLogger(COMPILER_LOG), _AsStage(progress)
+        log.setLevel(logging.INFO)
+        log.addHandler(handler)
+        try:
+            yield progress
+        finally:
+            log.removeHandler(handler)
+
+
+class _AsStage(logging.Handler):
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self._progress = progress
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._progress(record.getMessage(), 0)
 
 
 @contextmanager

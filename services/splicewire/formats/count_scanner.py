@@ -8,7 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 import polars as pl
-from numba import njit
+
+from splicewire.compiled import kernel
 
 _TAB, _NEWLINE, _ZERO = 9, 10, 48
 
@@ -34,7 +35,7 @@ def _names(joined: bytes) -> pl.Series:
     return pl.Series(joined.decode(errors="replace").split("\n"))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scan(
     text: np.ndarray, slots: np.ndarray, numbers: np.ndarray, runs: np.ndarray, names: np.ndarray
 ) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from splicewire.compiled import helper, kernel, words_at
+from splicewire.compiled import inlined, kernel, words_at
 
 _TAB, _NEWLINE, _HASH, _QUOTE, _SEMICOLON, _SPACE, _ZERO, _NINE = b'\t\n#"; 09'
 _EXON = np.frombuffer(b"exon\t", np.uint8)
@@ -84,7 +84,7 @@ def _thin(
     return size, count, line
 
 
-@helper
+@inlined
 def _line_end(data: np.ndarray, words: np.ndarray, place: int) -> int:
     while place < len(words):
         # A byte of this is zero where the text has a line end, and only a zero borrows into its top bit.
@@ -97,7 +97,7 @@ def _line_end(data: np.ndarray, words: np.ndarray, place: int) -> int:
     return place
 
 
-@helper
+@inlined
 def _find_tabs(data: np.ndarray, start: int, end: int, tabs: np.ndarray) -> bool:
     """Whether the line has nine fields, and so eight bytes or more from its second tab on."""
     count = 0
@@ -110,7 +110,7 @@ def _find_tabs(data: np.ndarray, start: int, end: int, tabs: np.ndarray) -> bool
     return False
 
 
-@helper
+@inlined
 def _number(data: np.ndarray, start: int, end: int) -> int:
     """Up to nine digits, or else 0."""
     value = 0
@@ -121,7 +121,7 @@ def _number(data: np.ndarray, start: int, end: int) -> int:
     return value
 
 
-@helper
+@inlined
 def _alike(data: np.ndarray, later: int, earlier: int, size: int) -> bool:
     one, other, differences = data[later : later + size], data[earlier : earlier + size], 0
     for place in range(len(one)):
@@ -129,7 +129,7 @@ def _alike(data: np.ndarray, later: int, earlier: int, size: int) -> bool:
     return differences == 0
 
 
-@helper
+@inlined
 def _spells(data: np.ndarray, place: int, end: int, word: np.ndarray) -> bool:
     matched = 0
     while matched < len(word) and place + matched < end and data[place + matched] == word[matched]:
@@ -137,7 +137,7 @@ def _spells(data: np.ndarray, place: int, end: int, word: np.ndarray) -> bool:
     return matched == len(word)
 
 
-@helper
+@inlined
 def _value_end(data: np.ndarray, start: int, end: int, key: np.ndarray) -> int:
     """The place after the closing quote of an attribute, or 0."""
     for place in range(start, end):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numba import njit
 
+from splicewire.compiled import allocating_kernel
 from splicewire.graph.paths import LANES, breadth_first_order, path_sums
 from splicewire.graph.topology import Topology
 from splicewire.work import in_threads
@@ -65,7 +65,7 @@ def centrality(
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@allocating_kernel
 def _pagerank(starts: np.ndarray, neighbours: np.ndarray, tolerance: float) -> np.ndarray:
     """Power iteration. The score of nodes without edges is lost in it, which only scales the others'."""
     size = len(starts) - 1

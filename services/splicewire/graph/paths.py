@@ -6,12 +6,13 @@ only a few depths, so a batch crosses each edge only a few times.
 """
 
 import numpy as np
-from numba import njit
+
+from splicewire.compiled import allocating_kernel, kernel, summing_kernel
 
 LANES = 32
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def breadth_first_order(starts: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """All nodes, in an order that keeps those of one component, and those with one parent, together."""
     size = len(starts) - 1
@@ -32,7 +33,7 @@ def breadth_first_order(starts: np.ndarray, neighbours: np.ndarray) -> np.ndarra
     return order
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def path_sums(starts: np.ndarray, neighbours: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """Each node's three sums over the sources: its share of their paths, its distance, and 1 / distance."""
     size = len(starts) - 1
@@ -87,7 +88,7 @@ def path_sums(starts: np.ndarray, neighbours: np.ndarray, sources: np.ndarray) -
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _advance(
     starts: np.ndarray,
     neighbours: np.ndarray,
@@ -113,7 +114,7 @@ def _advance(
     return end
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def _gather(
     starts: np.ndarray,
     neighbours: np.ndarray,
@@ -142,7 +143,7 @@ def _gather(
                 rows[row, lane] += values[other, lane]
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+@summing_kernel
 def _settle(paths: np.ndarray, owed: np.ndarray, rows: np.ndarray, node: int, row: int, mask: int) -> float:
     """Fill in what a node passes back towards the sources in `mask`, and return their dependency on it."""
     dependency = 0.0

@@ -9,10 +9,10 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import polars as pl
 
+from splicewire.compiled import allocating_kernel
 from splicewire.errors import InputError
 from splicewire.options.targets import IUPAC
 from splicewire.targets.regions import Pieces
@@ -206,7 +206,7 @@ def site_scores(sites: pl.DataFrame, model: MotifModel) -> np.ndarray:
     return np.where(sizes[group] >= FEWEST_SITES, np.maximum((totals / sizes)[group], single), single)
 
 
-@numba.njit(cache=True, nogil=True)
+@allocating_kernel
 def viterbi(opening: np.ndarray, linked: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """Whether, on the likeliest path, each site continues the cluster of the site before it.
 

@@ -7,7 +7,7 @@ or to several, and each boundary is the start of a piece. So one walk along a re
 import numpy as np
 import polars as pl
 
-from splicewire.compiled import helper, kernel
+from splicewire.compiled import inlined, kernel
 from splicewire.formats.alignments.mates import Fragments
 from splicewire.formats.alignments.records import BACKWARD, BLOCKS_SHIFT, END, INFO, MULTI, START, References
 from splicewire.model.assembly import SLICE_ROWS, distinct_rows
@@ -163,7 +163,7 @@ def _count(
         counts[plus if info & BACKWARD else minus, 2] += 1
 
 
-@helper
+@inlined
 def _piece_at(place: int, cuts: np.ndarray, low: int, high: int) -> int:
     while low < high:
         middle = (low + high + 1) >> 1
@@ -174,6 +174,6 @@ def _piece_at(place: int, cuts: np.ndarray, low: int, high: int) -> int:
     return low
 
 
-@helper
+@inlined
 def _joined(one: int, other: int) -> int:
     return one | other if one == other or min(one, other) == _NO_GENE else _SEVERAL_GENES

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from splicewire.compiled import helper, kernel
+from splicewire.compiled import inlined, kernel
 from splicewire.errors import InputError, quoted
 from splicewire.formats.alignments.mates import Fragments
 from splicewire.formats.alignments.records import (
@@ -137,7 +137,7 @@ def _fill_slots(slots: np.ndarray, introns: np.ndarray) -> None:
         slots[_slot_of(slots, introns, introns[place, _FROM], introns[place, _TO])] = place
 
 
-@helper
+@inlined
 def _slot_of(slots: np.ndarray, introns: np.ndarray, start: int, end: int) -> int:
     """The intron's slot, or the free one that it would take."""
     slot = ((start * 0x2545F4914F6CDD1D + end * 0x5851F42D4C957F2D) >> 32) & (len(slots) - 1)

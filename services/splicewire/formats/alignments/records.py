@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicewire.compiled import helper, kernel, words_at
+from splicewire.compiled import inlined, kernel, words_at
 from splicewire.errors import LimitError, quoted
 from splicewire.formats.alignments.bgzf import DamagedError
 from splicewire.options.count import CountOptions
@@ -213,7 +213,7 @@ def _decode(
     return place, count, 0
 
 
-@helper
+@inlined
 def _fate_by_flag(flag: int, fragments: bool, duplicates: bool) -> int:
     if flag & 0x4:
         return _UNMAPPED
@@ -224,7 +224,7 @@ def _fate_by_flag(flag: int, fragments: bool, duplicates: bool) -> int:
     return _SUPPLEMENTARY if fragments and flag & 0x800 else _UNIQUE
 
 
-@helper
+@inlined
 def _write_blocks(
     words: np.ndarray, cigar: int, operations: int, start: int, rows: np.ndarray, row: int
 ) -> int:
@@ -248,7 +248,7 @@ def _write_blocks(
     return row
 
 
-@helper
+@inlined
 def _read_tags(
     data: np.ndarray, words: np.ndarray, place: int, end: int, spliced: bool, flag: int
 ) -> tuple[int, int]:
@@ -276,7 +276,7 @@ def _read_tags(
     return hits, strand
 
 
-@helper
+@inlined
 def _name_hash(data: np.ndarray, words: np.ndarray, start: int, end: int) -> int:
     """64 bits, mixed eight bytes at a time. Mates' "/1" and "/2" are no part of the name."""
     if end - start > 2 and data[end - 2] == _SLASH and 0x31 <= data[end - 1] <= 0x32:
@@ -290,7 +290,7 @@ def _name_hash(data: np.ndarray, words: np.ndarray, start: int, end: int) -> int
     return state
 
 
-@helper
+@inlined
 def _mixed(state: int) -> int:
     state = (state ^ ((state >> 32) & 0xFFFFFFFF)) * 0x2545F4914F6CDD1D
     state = (state ^ ((state >> 32) & 0xFFFFFFFF)) * 0x2545F4914F6CDD1D

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from splicewire.compiled import inlined, kernel
 from splicewire.errors import LimitError
 from splicewire.glasso.solver.control import Control
-from splicewire.glasso.solver.lanes import inlined, kernel
 from splicewire.glasso.solver.problem import MAX_BLOCK, Pairs
 
 _PACKED_NODES = 768  # a block costs a few milliseconds of Python, however small it is
@@ -40,7 +40,7 @@ def both_ways(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, nodes: 
 
 
 @inlined
-def _set_priority(tree: np.ndarray, node: int, priority: float) -> None:
+def _set_priority(tree: np.ndarray, node: int | np.int64, priority: float) -> None:
     """In a tournament tree: the leaves are the nodes, and each parent holds the larger of its children."""
     at = len(tree) // 2 + node
     tree[at] = priority

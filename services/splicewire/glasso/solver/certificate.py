@@ -7,15 +7,9 @@ row of W times the longest column of E, over 1 - |E|.
 import numpy as np
 from scipy.sparse import csr_array
 
+from splicewire.compiled import kernel
 from splicewire.glasso.solver.control import Control, spans
-from splicewire.glasso.solver.lanes import (
-    WIDE,
-    kernel,
-    load_wide,
-    panel_of,
-    store,
-    zeros_wide,
-)
+from splicewire.glasso.solver.lanes import WIDE, load_wide, panel_of, store, zeros_wide
 from splicewire.glasso.solver.sweep import Estimate, Regressions
 
 _PANELS_PER_TASK = 8

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from splicewire.compiled import summing_kernel
 from splicewire.errors import InputError
 from splicewire.glasso.solver.control import Control, spans
-from splicewire.glasso.solver.lanes import summing_kernel
 from splicewire.glasso.solver.problem import MARGIN, Pairs, check_nodes, gather, scale_of
 
 _ROWS_PER_TASK = 256

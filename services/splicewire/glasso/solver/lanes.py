@@ -1,4 +1,4 @@
-"""Short vectors that numba keeps in registers, and the decorators of the kernels that use them.
+"""Short vectors that numba keeps in registers.
 
 numba vectorises a loop, but cannot hold a running sum of rows in registers across one. These are LLVM's own
 vectors, which it splits to fit any processor. Offsets count elements of a contiguous array and are not checked.
@@ -10,22 +10,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
+
+from splicewire.compiled import inlined
 
 WIDE = 64
 NARROW = 16
 _INDEX = ir.IntType(32)
 intrinsic: Any = extending.intrinsic  # its annotations miss that callers leave out the first argument
-
-# Kernels allocate nothing, so they do without reference counts, and passing an array is free.
-_BARE: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-kernel = njit(cache=True, nogil=True, **_BARE)
-summing_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, **_BARE)
-_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-inlined: Any = njit(**_INLINED, **_BARE)
-"""For parts of kernels. Python must not call them: the wrapper that it needs would double the compile time."""
 
 
 @inlined

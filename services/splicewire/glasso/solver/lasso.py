@@ -7,7 +7,8 @@ interval's ends. An edge's gradient is then near zero, where single precision do
 
 import numpy as np
 
-from splicewire.glasso.solver.lanes import NARROW, inlined, load_narrow, store, total, zeros_narrow
+from splicewire.compiled import inlined
+from splicewire.glasso.solver.lanes import NARROW, load_narrow, store, total, zeros_narrow
 
 VECTORS = 10
 """The rows of scratch that `solve_lasso` needs. The caller fills the first four."""

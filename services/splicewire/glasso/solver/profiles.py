@@ -5,19 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from splicewire.compiled import kernel, summing_kernel
 from splicewire.errors import InputError
 from splicewire.glasso.solver.control import Control, spans
 from splicewire.glasso.solver.dense import as_numbers
 from splicewire.glasso.solver.lanes import (
     WIDE,
     aligned_zeros,
-    kernel,
     load_wide,
     magnitude,
     panel_of,
     peak,
     store,
-    summing_kernel,
     zeros_wide,
 )
 from splicewire.glasso.solver.problem import MARGIN, Pairs, check_nodes, gather, scale_of

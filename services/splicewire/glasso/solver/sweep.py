@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from splicewire.compiled import inlined, kernel
 from splicewire.glasso.solver.lanes import (
     NARROW,
     WIDE,
     aligned_zeros,
-    inlined,
-    kernel,
     larger,
     load_narrow,
     load_wide,
