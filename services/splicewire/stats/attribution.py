@@ -249,7 +249,8 @@ class _Piece:
     def summarise(self, choice: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, ...]:
         # In logs, so that tiny probabilities keep their order.
         probability = -np.expm1(np.log1p(-np.minimum(choice.astype(float), 1 - 1e-12)).sum(axis=0))
-        effect = (choice * size).sum(axis=0) / np.maximum(choice.sum(axis=0), 1e-37)
+        # Two effects may fall on one predictor, and then they add up.
+        effect = ((choice * size).sum(axis=0) / np.maximum(probability, 1e-37)).astype(np.float32)
         sets = np.zeros(probability.shape, np.int8)
         for row in np.flatnonzero((choice.sum(axis=2) >= _COVERAGE).any(axis=0)):
             for chosen in choice[:, row]:
