@@ -3,8 +3,8 @@
 
 include { MEASURE } from './modules/measure'
 include { refuseToReplace ; removeStale ; resultFiles } from './modules/outdir'
-include { commandLine ; helpText ; readJson ; readSettings } from './modules/params'
-include { CHECK_OPTIONS ; NETWORK ; REPORT ; SIMULATE } from './modules/steps'
+include { commandLine ; folderStamp ; helpText ; readJson ; readSettings } from './modules/params'
+include { CHECK_OPTIONS ; KEEP_QUANTIFICATION ; NETWORK ; REPORT ; SIMULATE } from './modules/steps'
 include { SERVICE as GRAPH ; SERVICE as INFLUENCE ; SERVICE as TARGETS ; SERVICE as VALIDATE } from './modules/steps'
 
 // Which steps the settings ask for.
@@ -63,16 +63,17 @@ workflow {
     def earlier = resultFiles(outdir)
     def remarks = []
 
+    // Everything waits for this, so a mistyped setting starts no work.
     CHECK_OPTIONS(['count', 'quantify', 'network', 'graph', 'validate', 'targets', 'influence'].collect { command -> commandLine(command, given, [:])[0] })
 
-    def settings = channel.value(given)
+    def settings = CHECK_OPTIONS.out.map { given }
     if (given.simulate) {
-        settings = SIMULATE(commandLine('simulate', given, [:])).map { study -> simulatedInputs(study) + given }
+        settings = SIMULATE(settings.map { commandLine('simulate', given, [:]) }).map { study -> simulatedInputs(study) + given }
     }
 
     // Going on from the PSI in the result folder itself keeps that step there.
-    def goesOn = earlier && given.psi && given.psi.any { path -> path == outdir || path == outdir.resolve('psi.tsv') }
-    def quantified = goesOn ? channel.of(outdir) : channel.empty()
+    def goesOn = 'quality.tsv' in earlier && given.psi && given.psi.any { path -> path == outdir || path == outdir.resolve('psi.tsv') }
+    def quantified = KEEP_QUANTIFICATION(settings.filter { goesOn }.map { [outdir, folderStamp(outdir)] })
     if (steps.quantify) {
         MEASURE(settings)
         quantified = MEASURE.out.folder
@@ -101,7 +102,8 @@ workflow {
             : expressed.filter { steps.influence }.map { known -> commandLine('influence', known, [:]) }
     )
 
-    def folders = quantified.concat(GRAPH.out, VALIDATE.out, TARGETS.out, INFLUENCE.out).collect()
+    // Not `concat`, which can wait for ever after a task has failed.
+    def folders = quantified.mix(GRAPH.out, VALIDATE.out, TARGETS.out, INFLUENCE.out).collect(sort: { folder -> folder.name })
     REPORT(folders.map { all -> refuseToReplace(outdir, earlier, all) }, workflow.manifest.version)
 
     def run = workflow

@@ -145,7 +145,7 @@ workflow ALIGN {
     def version = workflow.manifest.version
     READ_GENOME(reference.map { given -> given.star_index ?: given.fasta }, reference.map { given -> given.gtf }, version)
     INDEX(reference.filter { given -> !given.star_index }.map { given -> given.fasta }, READ_GENOME.out.introns, READ_GENOME.out.sizes)
-    def index = INDEX.out.mix(reference.filter { given -> given.star_index }.map { given -> given.star_index }).first()
+    index = INDEX.out.mix(reference.filter { given -> given.star_index }.map { given -> given.star_index }).first()
 
     FIRST_PASS(reads, index)
     POOL_JUNCTIONS(FIRST_PASS.out.collect(flat: false).map { all -> all.toSorted { one -> one[0].id }.collect { one -> one[1] } }, version)

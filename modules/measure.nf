@@ -1,7 +1,7 @@
 // From a sample sheet to PSI and expression, whichever files its rows have.
 
 include { ALIGN } from './align'
-include { commandLine ; existing ; folderStamp ; quote ; readJson } from './params'
+include { commandLine ; faultOf ; folderStamp ; quote ; readJson } from './params'
 
 process CHECK_SHEET {
     label 'small'
@@ -67,7 +67,12 @@ process QUANTIFY {
 def locateLanes(plan, settings) {
     def lanes = readJson(plan).collect { lane ->
         def locate = { name ->
-            existing(name.contains('://') || name.startsWith('/') ? name : settings.samples.resolveSibling(name), "Sample \"${lane.sample}\"")
+            def path = name.contains('://') || name.startsWith('/') ? name : settings.samples.resolveSibling(name)
+            // Raised here, because Nextflow 24.10 hides the message of an error from a function within a function.
+            if (faultOf(path)) {
+                error("Sample \"${lane.sample}\": ${faultOf(path)}")
+            }
+            file(path, glob: false)
         }
         def reads = lane.reads.collect(locate)
         [
@@ -89,17 +94,17 @@ workflow MEASURE {
 
     main:
     CHECK_SHEET(settings.map { given -> given.samples }, System.getProperty('user.home'), workflow.manifest.version)
-    def plan = CHECK_SHEET.out.plan.combine(settings).map { path, given -> [settings: given, lanes: locateLanes(path, given)] }
-    def lanes = plan.flatMap { one -> one.lanes }
+    plan = CHECK_SHEET.out.plan.combine(settings).map { path, given -> [settings: given, lanes: locateLanes(path, given)] }
+    lanes = plan.flatMap { one -> one.lanes }
 
     ALIGN(
         lanes.filter { lane -> lane.reads }.map { lane -> [lane.name, lane.reads] },
         plan.filter { one -> one.lanes.any { lane -> lane.reads } }.map { one -> one.settings },
     )
-    def alignments = lanes.filter { lane -> lane.bam != null }.map { lane -> [lane.name, lane.bam] }.mix(ALIGN.out)
+    alignments = lanes.filter { lane -> lane.bam != null }.map { lane -> [lane.name, lane.bam] }.mix(ALIGN.out)
     COUNT(alignments.combine(settings.map { given -> commandLine('count', given, [:]) }))
 
-    def files = plan.map { one -> one.lanes.collectMany { lane -> lane.given } }
+    files = plan.map { one -> one.lanes.collectMany { lane -> lane.given } }
     QUANTIFY(
         settings.map { given -> commandLine('quantify', given + [samples: null], [:]) },
         CHECK_SHEET.out.sheet,

@@ -36,17 +36,20 @@ def quote(word) {
     "'" + word.toString().replace("'", "'\\''") + "'"
 }
 
-// `owner` names the param or sample that gave the path.
-def existing(name, owner) {
+// Why this path cannot be a task's input, or null.
+def faultOf(name) {
     // Nextflow's own staging script would leave these to the shell.
     if (name.toString().find(/[$\p{Cntrl}]|\{.*(,|\.\.).*\}/)) {
-        error("${owner}: Nextflow cannot pass on ${name}. Rename it without \$, braces or line breaks.")
+        return "Nextflow cannot pass on ${name}. Rename it without \$, braces or line breaks."
     }
-    def path = file(name, glob: false)
-    if (!path.exists()) {
-        error("${owner}: ${name} does not exist.")
+    file(name, glob: false).exists() ? null : "${name} does not exist."
+}
+
+def existing(name, param) {
+    if (faultOf(name)) {
+        error("${param}: ${faultOf(name)}")
     }
-    path
+    file(name, glob: false)
 }
 
 def parseValue(name, param, value) {

@@ -16,15 +16,32 @@ process SIMULATE {
     """
 }
 
-// A mistyped setting should not wait for the alignments.
 process CHECK_OPTIONS {
     label 'small'
 
     input:
     val lines
 
+    output:
+    val true
+
     script:
     lines.collect { line -> "splicewire prepare options ${line.command} ${line.words}" }.join('\n')
+}
+
+process KEEP_QUANTIFICATION {
+    label 'small'
+
+    input:
+    tuple path('earlier'), val(stamp)
+
+    output:
+    path 'quantify'
+
+    script:
+    """
+    splicewire prepare quantification earlier
+    """
 }
 
 // If `mayStop`, a study that is too small gives stopped.txt in place of a network, and its PSI is still published.

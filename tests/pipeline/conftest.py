@@ -5,14 +5,17 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
+PATIENCE = 300  # seconds; a run that hangs must fail its test
 RELEASES = {
     "oldest": {"NXF_VER": "24.10.0", "NXF_SYNTAX_PARSER": "v1"},
+    "newer": {"NXF_VER": "25.04.4", "NXF_SYNTAX_PARSER": "v1"},
     "strict": {"NXF_VER": "25.04.4", "NXF_SYNTAX_PARSER": "v2"},
 }
 
@@ -56,6 +59,8 @@ class Nextflow:
         """`until` is asked after each line of output whether to kill Nextflow and its tasks."""
         run = Run(0, "")
         with self.start(*words) as process:
+            watchdog = threading.Timer(PATIENCE, os.killpg, (process.pid, signal.SIGTERM))
+            watchdog.start()
             try:
                 for line in process.stdout:
                     run.output += line
@@ -64,6 +69,7 @@ class Nextflow:
                 else:
                     process.wait()
             finally:
+                watchdog.cancel()
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
         run.status = process.returncode

@@ -46,6 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_file(junctions, "folder", "holds each lane's SJ.out.tab, under any name", metavar="DIR")
     junctions.set_defaults(task=_junctions)
 
+    quantification = tasks.add_parser("quantification", help="copy only that step's results to quantify/")
+    add_file(quantification, "folder", "a result folder", metavar="DIR")
+    quantification.set_defaults(task=_quantification)
+
 
 def run(arguments: argparse.Namespace) -> None:
     arguments.task(arguments)
@@ -78,3 +82,11 @@ def _junctions(arguments: argparse.Namespace) -> None:
     from splicewire.formats import star
 
     star.write_junctions(star.novel_junctions(sorted(arguments.folder.iterdir())), Path("novel.tab"))
+
+
+def _quantification(arguments: argparse.Namespace) -> None:
+    from splicewire.formats.folder import Folder
+    from splicewire.formats.output import Output
+
+    with Output(Path("quantify")) as output:
+        output.carry(Folder(arguments.folder).only("quantify"))

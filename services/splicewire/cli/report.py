@@ -1,7 +1,6 @@
 """`splicewire report`: write report.html from result folders."""
 
 import argparse
-from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         results = _load(sources, notes)
         if arguments.output.resolve() not in [directory.resolve() for directory in arguments.folders]:
             for name, (first, *others) in sources.items():
-                job.output.carry(_showing(first, {name: first.sections[name]}))
+                job.output.carry(first.only(name))
                 if others:
                     notes.append(
                         f"A folder holds one result of `{name}`, so only {first.directory}'s was copied."
@@ -80,7 +79,7 @@ def _choose(folders: list["Folder"]) -> tuple["Sources", list[str]]:
                 sources.setdefault(name, []).append(folder)
     notes = []
     if "quantify" in sources and "network" in sources:
-        from splicewire.formats.output import checksum
+        from splicewire.formats.checksum import checksum
 
         fitted_on = [
             source["checksum"] for source in sources["network"][0].sections["network"]["inputs"].values()
@@ -111,19 +110,10 @@ def _load(sources: "Sources", notes: list[str]) -> "Results":
     kinds = dict(zip((*_SINGLE, *_SEVERAL), classes, strict=True))
 
     def load(folder: "Folder", name: str) -> Step:
-        record = folder.sections[name]
-        files = {file: layout for file, layout in record["files"].items() if file not in _UNUSED}
-        return Step(_showing(folder, {name: record | {"files": files}}).load(name, kinds[name]), record)
+        return Step(folder.only(name, without=_UNUSED).load(name, kinds[name]), folder.sections[name])
 
     steps: dict[str, Any] = {
         name: load(found[0], name) if name in _SINGLE else tuple(load(folder, name) for folder in found)
         for name, found in sources.items()
     }
     return Results(**steps, notes=tuple(notes))
-
-
-def _showing(folder: "Folder", sections: dict[str, Any]) -> "Folder":
-    """The folder as if it held only these."""
-    view = copy(folder)
-    view.sections = sections
-    return view

@@ -3,8 +3,9 @@
 import fcntl
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,6 +42,13 @@ class Folder:
                 f"{self.directory} holds no result of `splicewire {step}`. Give that command's output folder."
             )
         return self.sections[step]
+
+    def only(self, step: str, without: Collection[str] = ()) -> "Folder":
+        """The folder as if it held only this step's results, and not the files `without`."""
+        view, section = copy(self), self.section(step)
+        files = {name: layout for name, layout in section["files"].items() if name not in without}
+        view.sections = {step: section | {"files": files}}
+        return view
 
     def load(self, step: str, kind: type[AnyResult]) -> AnyResult:
         section = self.section(step)
