@@ -95,7 +95,11 @@ class Output(Folder):
         self._inputs |= {source.resolve() for source in sources.values() if isinstance(source, Path)}
         self.sections[step] = {
             "version": __version__,
-            "options": {name: value for name, value in asdict(options).items() if name != "threads"},
+            "options": {
+                name: list(value) if isinstance(value, tuple) else value  # as JSON will give it back
+                for name, value in asdict(options).items()
+                if name != "threads"
+            },
             "seed": options.seed,
             "inputs": {role: _described(source) for role, source in sources.items()},
             **result.summary,

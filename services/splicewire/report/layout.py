@@ -14,6 +14,7 @@ SMALL = 0  # the group of all modules too small for a disc, and of all nodes whe
 _MOST_DISCS = 30
 _LEAST_NODES = 3
 _SMOOTHING_STEPS = 25
+_GATHERING_STEPS = 6
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _WIDTH_TO_HEIGHT = 1.3
 
@@ -53,9 +54,12 @@ def lay_out(nodes: pl.DataFrame, edges: pl.DataFrame) -> Layout:
     centres = _pack(radii, links + links.T, np.argsort(np.where(groups == SMALL, 0, -sizes), kind="stable"))
 
     inside = member[first] == member[second]
-    wishes = _smooth(member, first[inside], second[inside])
-    starts = np.cumsum(sizes) - sizes
-    places = centres[member] + _match(wishes, _sunflower(np.arange(len(member)) - starts[member]), member)
+    here, there = np.hstack([[first[inside], second[inside]], [second[inside], first[inside]]])
+    slots = _sunflower(np.arange(len(member)) - (np.cumsum(sizes) - sizes)[member])
+    places = _match(_smooth(member, here, there), slots, member)
+    for _ in range(_GATHERING_STEPS):
+        places = _match(_gathered(places, here, there), slots, member)
+    places += centres[member]
     discs = {"group": groups, "nodes": sizes, "x": centres.real, "y": centres.imag, "radius": radii}
     return Layout(
         nodes.with_columns(x=places.real.round(2), y=places.imag.round(2)),
@@ -85,9 +89,8 @@ def _pack(radii: np.ndarray, links: np.ndarray, order: np.ndarray) -> np.ndarray
     return centres
 
 
-def _smooth(member: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def _smooth(member: np.ndarray, here: np.ndarray, there: np.ndarray) -> np.ndarray:
     """Two coordinates that vary little along edges: a few steps towards each group's spectral layout."""
-    here, there = np.concatenate([first, second]), np.concatenate([second, first])
     degree = np.bincount(here, minlength=len(member)).clip(1)
 
     def without(values: np.ndarray, axis: np.ndarray) -> np.ndarray:
@@ -106,6 +109,13 @@ def _smooth(member: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.nda
         x = step(x)
         y = without(step(y), x)
     return x + 1j * y
+
+
+def _gathered(places: np.ndarray, here: np.ndarray, there: np.ndarray) -> np.ndarray:
+    """Each node at the mean of itself and its neighbours, so that a hub comes to lie among its targets."""
+    sums = places.copy()
+    np.add.at(sums, here, places[there])
+    return sums / (1 + np.bincount(here, minlength=len(places)))
 
 
 def _match(wishes: np.ndarray, slots: np.ndarray, cell: np.ndarray) -> np.ndarray:

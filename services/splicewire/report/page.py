@@ -33,14 +33,14 @@ def render(results: Results) -> bytes:
         steps=results.records(),
     )
     data = as_json({"colours": COLOURS, "sections": [section.blocks for section in shown]})
+    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     # The scripts come last, so that the verdict shows while they load.
     return b"".join(
         [
             text.encode(),
             b'\n<script type="application/json" id="data">%b</script>\n' % data.encode(),
             b"<script>%b</script>\n" % _plotly(),
-            b"<script>%b</script>\n"
-            % "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)]).encode(),
+            b'<script>"use strict";\n%b</script>\n' % scripts.encode(),
             b"</body>\n</html>\n",
         ]
     )

@@ -111,7 +111,7 @@ function evidenceBlocks(catalogue, { source, target }, profiles) {
     traces: scatterTraces(catalogue, ...profiles, true),
     x: measureOf(catalogue, source),
     y: measureOf(catalogue, target),
-    layout: { showlegend: true, legend: { x: 1.02, y: 1 } },
+    layout: { legend: { x: 1.02, y: 1 } },
     height: PANEL_HEIGHT,
   });
   const host = target.isGene ? [] : [hostBlock(catalogue, target, profiles[1])];

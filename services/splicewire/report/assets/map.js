@@ -36,7 +36,9 @@ function mapLabels(catalogue, nodes, chosen, inView, scale) {
     const text = group ? `${radius * scale > 30 ? "Module " : ""}${group}` : nodes[0]?.module ? "Small modules" : "";
     return { x, y: y + radius, yshift: 8, text, font: { size: 12, weight: 700 } };
   });
-  const regulators = nodes.filter((item) => item.isGene).slice(0, scale < 12 ? 20 : 200);
+  const genes = nodes.filter((item) => item.isGene);
+  const leaders = catalogue.discs.flatMap(({ group }) => (group && genes.find((item) => item.group === group)) || []);
+  const regulators = [...leaders, ...genes.slice(0, scale < 12 ? 20 : 200)];
   const events = scale > 28 ? nodes.filter((item) => !item.isGene).map((item) => ({ ...named(item), text: item.gene ?? item.label })) : [];
   const first = chosen ? [{ ...named(chosen), ay: -26, bgcolor: "#1c2530", borderpad: 2, font: { size: 12, color: "white" } }] : [];
   return uncrowded([...first, ...modules, ...regulators.map(named), ...events].filter((label) => label.text && inView(label)), scale);
@@ -82,8 +84,8 @@ function networkMap(catalogue, onChoose) {
     });
     const shapes = [
       ...discs,
-      ...edgeShape(edges.slice(0, MOST_DRAWN_EDGES), { color: "rgba(110,120,135,0.28)", width: 0.5 }),
-      ...edgeShape(own, { color: "rgba(28,37,48,0.6)", width: own.length > 40 ? 0.7 : 1.3 }),
+      ...edgeShape(edges.slice(0, MOST_DRAWN_EDGES), { color: "rgba(110,120,135,0.3)", width: edges.length > 1000 ? 0.5 : 1 }),
+      ...edgeShape(own, { color: "rgba(28,37,48,0.6)", width: own.length > 150 ? 0.4 : own.length > 40 ? 0.7 : 1.3 }),
     ];
     const share = edges.length > MOST_DRAWN_EDGES ? `the strongest ${formatted(MOST_DRAWN_EDGES)} of ` : "";
     status.textContent = `In view: ${counted(nodes.length, "node")} and ${share}${counted(edges.length, "edge")}.`;

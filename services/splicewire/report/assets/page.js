@@ -36,7 +36,14 @@ const BLOCKS = {
 };
 
 function blocksOf(blocks) {
-  return element("div", { className: "blocks" }, blocks.map((block) => BLOCKS[block.block](block)));
+  const made = blocks.map((block) => BLOCKS[block.block](block));
+  const isHalf = (block) => block && !block.classList.contains("wide");
+  // Half-width blocks go in pairs, and one that is left over takes the whole row.
+  for (let place = 0; place < made.length; place++) {
+    if (isHalf(made[place]) && isHalf(made[place + 1])) place++;
+    else made[place].classList.add("wide");
+  }
+  return element("div", { className: "blocks" }, made);
 }
 
 const stored = JSON.parse(document.getElementById("data").textContent);

@@ -58,42 +58,40 @@ def _line(start: tuple[float, float], end: tuple[float, float], **style: object)
 def _module_map(graph: GraphAnalysis, layout: Layout) -> Figure:
     discs = layout.discs.filter(pl.col("group") != SMALL)
     place = {group: (x, y) for group, x, y in discs["group", "x", "y"].iter_rows()}
-    links = graph.module_links.filter(
-        pl.col("module_a").is_in(list(place)), pl.col("module_b").is_in(list(place))
-    )
-    links = links.sort("edges", descending=True, maintain_order=True).head(_MOST_LINKS).to_dicts()
+    shown = graph.module_links.filter(pl.all_horizontal(pl.col("module_a", "module_b").is_in(list(place))))
+    links = shown.sort("edges", descending=True, maintain_order=True).head(_MOST_LINKS).to_dicts()
     most = links[0]["edges"] if links else 1
     ends = [(place[link["module_a"]], place[link["module_b"]]) for link in links]
     middles = np.array(ends).reshape(-1, 2, 2).mean(axis=1)
-    hovers = [
-        f"Modules {link['module_a']} and {link['module_b']}: {counted(link['edges'], 'edge')}, "
-        f"{link['event_edges']:,} between events"
-        for link in links
-    ]
+    link_targets = {
+        "x": middles[:, 0],
+        "y": middles[:, 1],
+        "mode": "markers",
+        "marker": {"opacity": 0, "size": 14},
+        "hoverinfo": "text",
+        "hovertext": [
+            f"Modules {link['module_a']} and {link['module_b']}: {counted(link['edges'], 'edge')}, "
+            f"{link['event_edges']:,} between events"
+            for link in links
+        ],
+    }
     sizes = discs["nodes"].to_numpy()
-    traces = [
-        {"x": middles[:, 0], "y": middles[:, 1], "mode": "markers", "marker": {"opacity": 0, "size": 14}}
-        | {"hovertext": hovers, "hoverinfo": "text"},
-        {"x": discs["x"], "y": discs["y"], "customdata": discs["group"], "mode": "markers+text"}
-        | {
-            "text": discs["group"].cast(pl.String),
-            "hoverinfo": "text",
-            "textfont": {"size": 13, "weight": 700},
-        }
-        | {
-            "hovertext": [
-                f"Module {group}: {nodes:,} nodes" for group, nodes in zip(place, sizes, strict=True)
-            ]
-        }
-        | {
-            "marker": {
-                "size": 20 + 40 * np.sqrt(sizes / sizes.max(initial=1)),
-                "color": "white",
-                "opacity": 1,
-            }
+    rings = {
+        "x": discs["x"],
+        "y": discs["y"],
+        "customdata": discs["group"],
+        "mode": "markers+text",
+        "text": discs["group"].cast(pl.String),
+        "textfont": {"size": 13, "weight": 700},
+        "hoverinfo": "text",
+        "hovertext": [f"Module {group}: {nodes:,} nodes" for group, nodes in zip(place, sizes, strict=True)],
+        "marker": {
+            "size": 20 + 40 * np.sqrt(sizes / sizes.max(initial=1)),
+            "color": "white",
+            "opacity": 1,
+            "line": {"color": discs["colour"], "width": 5},
         },
-    ]
-    traces[1]["marker"]["line"] = {"color": discs["colour"], "width": 5}
+    }
     shapes = [
         _line(*pair, color=GREY, width=0.4 + 9 * link["edges"] / most)
         for pair, link in zip(ends, links, strict=True)
@@ -107,7 +105,7 @@ def _module_map(graph: GraphAnalysis, layout: Layout) -> Figure:
     return Figure(
         "Links between modules",
         caption,
-        traces,
+        [link_targets, rings],
         layout=_PLANE | {"shapes": shapes},
         opens="module",
         height=440,

@@ -102,7 +102,7 @@ def _module(step: Step[GraphAnalysis], samples: pl.DataFrame, module: dict) -> l
     figures = [_profile(profile, samples, signed) for signed in (True, False) if profile.height]
     terms = _enriched(step, graph.enrichment.filter(module=str(number)))
     beside = [replace(table, wide=False) for table in terms[:1]]
-    return [*figures, replace(_regulators(graph, module), wide=not terms), *beside, *terms[1:]]
+    return [*figures, _regulators(graph, module), *beside, *terms[1:]]
 
 
 def _regulators(graph: GraphAnalysis, module: dict) -> Table:
@@ -124,7 +124,7 @@ def _regulators(graph: GraphAnalysis, module: dict) -> Table:
         f"Module {module['module']}: regulators",
         "The key regulators first, then the rest by centrality.",
     )
-    return Table(title, caption, rows, "nodes.tsv", _HINTS, {"Regulator": "node"}, most=100)
+    return Table(title, caption, rows, "nodes.tsv", _HINTS, {"Regulator": "node"}, wide=False, most=100)
 
 
 def _profile(profile: pl.DataFrame, samples: pl.DataFrame, signed: bool) -> Figure:
@@ -150,7 +150,7 @@ def _profile(profile: pl.DataFrame, samples: pl.DataFrame, signed: bool) -> Figu
         axis |= {"dtick": 1, "tickangle": -45}
     layout = {"showlegend": True, "xaxis": axis, "shapes": dividers(samples)}
     title = f"Module {number}: {'signed' if signed else 'absolute'} profile"
-    height = 400 if spacious else 300
+    height = 440 if spacious else 300
     return Figure(title, caption, traces, "", "Standard deviations", layout, wide=spacious, height=height)
 
 
@@ -171,7 +171,7 @@ def _enriched(step: Step[GraphAnalysis], tests: pl.DataFrame) -> list[Table]:
     return [
         Table(
             title,
-            f"{tests.filter(chosen, pl.col('q') < 0.05).height or 'None'} at q < 0.05. The rest may be chance.",
+            f"{tests.filter(chosen, pl.col('q') < 0.05).height or 'None'} at q < 0.05. A higher q may be chance.",
             headed(tests.filter(chosen), headings | {"genes": "Shared genes"}),
             "enrichment.tsv",
             _HINTS,

@@ -67,7 +67,7 @@ def _findings(network: Network, ranking: pl.DataFrame) -> list[str]:
         f"were analysed in {counted(summary['samples'], 'sample')}."
     )
     if not summary["edges"]:
-        return ["No network was found: no regulator is linked to an event.", study, *_attributions(network)]
+        return ["No network was found in these data.", study, *_attributions(network)]
     ends = pl.concat([network.edges["source"], network.edges["target"]]).implode()
     linked = network.nodes.filter(pl.col("node").is_in(ends))
     events, genes = (linked.filter(kind=kind).height for kind in ("event", "gene"))
@@ -152,7 +152,10 @@ def _blocks(ranking: pl.DataFrame, central: bool) -> list[Block]:
             "orientation": "h",
             "hovertemplate": "%{y}: %{x} events",
         }
-        caption, axis = "No rank interval is known for this run.", "Events with an edge to the regulator"
+        caption, axis = (
+            "In the order of their rank. This run has no resamples, and so no intervals.",
+            "Events with an edge to the regulator",
+        )
     headings = {
         "regulator": ("Regulator", ""),
         "rank": ("Rank", "By centrality in the network" if central else "By events explained, then linked"),
@@ -168,7 +171,7 @@ def _blocks(ranking: pl.DataFrame, central: bool) -> list[Block]:
         Figure("The leading regulators", caption, [trace], axis, "", layout, "node", height=370),
         Table(
             "All ranked regulators",
-            "Click a name for its targets. Explains and Linked to count events.",
+            "Click a name for its targets. Hover over a heading for its meaning.",
             headed(ranking, {name: title for name, (title, _) in headings.items()}),
             "key_regulators.tsv",
             dict(headings.values()),
