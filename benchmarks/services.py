@@ -247,7 +247,7 @@ def warm(server):
     """The server's memory once it has loaded the solver, and come to rest."""
     with splicewire.Client(server.address) as client:
         client.graphical_lasso(covariance(400), 0.6)
-    time.sleep(1.5)
+    time.sleep(2.5)
     return server.megabytes()
 
 
@@ -255,7 +255,7 @@ def crowding(seconds=60):
     with serving("glasso") as server:
         before = warm(server)
         outcomes, slowest = crowd(server, seconds)
-        time.sleep(2.5)
+        time.sleep(3)
         yield from sorted(outcomes.items())
         yield "slowest health check, s", slowest
         yield "memory before, MB", before

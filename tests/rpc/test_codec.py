@@ -108,6 +108,12 @@ def test_chunks_may_be_cut_at_any_byte():
     assert received(first, {"psi": {"chunks": [cells[9:]]}})["psi"].tolist() == [[1.5, -2.0]]
 
 
+def test_a_chunk_with_more_after_it_is_not_taken_for_a_lone_one():
+    first = {"psi": {"row_count": 1, "column_count": 2, "chunks": [bytes(8)]}}
+    values = received(first, {"psi": {"chunks": [bytes(8)]}, "regulators": ["a"]})
+    assert values["psi"].tolist() == [[0, 0]] and values["regulators"] == ("a",)
+
+
 SQUARE = {"row_count": 2, "column_count": 2}
 
 

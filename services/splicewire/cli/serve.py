@@ -114,7 +114,8 @@ def _serve(arguments: argparse.Namespace) -> None:
 def _tidy_for_ever(servicer: "Servicer") -> None:
     tidied = 0
     while True:
+        earlier = servicer.finished
         time.sleep(1)
-        if servicer.finished > tidied and not servicer.running:
+        if servicer.finished == earlier > tidied and not servicer.running:  # a whole second without a call
             tidied = servicer.finished
             release_memory()

@@ -44,6 +44,10 @@ class Receiver:
 
     def add(self, serialised: bytes) -> Any:
         """Take in one message, and return it without its chunks."""
+        path, chunk = _lone_chunk(serialised, self.merged.DESCRIPTOR)
+        if path in self._buffers:
+            self._append(path, chunk)
+            return type(self.merged)()
         try:
             message = type(self.merged).FromString(serialised)
         except DecodeError as error:
@@ -83,16 +87,18 @@ class Receiver:
             height, width = matrix.row_count or earlier.row_count, matrix.column_count or earlier.column_count
             self._charge(height * width * element.itemsize)
             self._buffers[path], self._filled[path] = np.empty(height * width * element.itemsize, np.uint8), 0
-        buffer = self._buffers[path]
         for chunk in matrix.chunks:
-            start, end = self._filled[path], self._filled[path] + len(chunk)
-            if end > len(buffer):
-                raise InputError(
-                    f"{path} has more than the {len(buffer):,} bytes that row_count and column_count allow. "
-                    "Send those no later than the first chunk."
-                )
-            buffer[start:end], self._filled[path] = np.frombuffer(chunk, np.uint8), end
+            self._append(path, chunk)
         matrix.ClearField("chunks")
+
+    def _append(self, path: str, chunk: bytes | memoryview) -> None:
+        buffer, start = self._buffers[path], self._filled[path]
+        if (end := start + len(chunk)) > len(buffer):
+            raise InputError(
+                f"{path} has more than the {len(buffer):,} bytes that row_count and column_count allow. "
+                "Send those no later than the first chunk."
+            )
+        buffer[start:end], self._filled[path] = np.frombuffer(chunk, np.uint8), end
 
     def arguments(self, function: Callable[..., Any]) -> dict[str, Any]:
         """The merged request, as arguments of the function."""
@@ -166,6 +172,22 @@ class Receiver:
 def type_hints(target: Any) -> dict[str, Any]:
     """SciPy's class is imported for type checkers only, and the descriptor says all that is needed of it."""
     return typing.get_type_hints(target, localns={"csr_array": Any})
+
+
+def _lone_chunk(serialised: bytes, descriptor: Any) -> tuple[str, memoryview]:
+    """The matrix's path and the chunk, if a message is nothing but that. Protobuf would copy it twice."""
+    path, rest = "", memoryview(serialised)
+    while descriptor and rest and rest[0] & 0x87 == 2:  # a tag of one byte, followed by a length
+        field = descriptor.fields_by_number.get(rest[0] >> 3)
+        width = next((place for place, byte in enumerate(rest[1:6], 1) if byte < 128), 0)
+        length = sum((byte & 127) << 7 * place for place, byte in enumerate(rest[1 : 1 + width]))
+        rest = rest[1 + width :]
+        if not (field and width and length == len(rest)):
+            break
+        if field.name == "chunks":
+            return path, rest
+        path, descriptor = _within(path, field.name), field.message_type
+    return "", rest
 
 
 def _within(path: str, name: str) -> str:
