@@ -208,7 +208,7 @@ def _without_binding(levels: np.ndarray, last: Parameters) -> Parameters:
 
 
 def _maps(counts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A lone region borrows from its like in all event types, and a pattern from its strongest region."""
+    """A lone region borrows from its like in the other event types, and a pattern from its strongest region."""
 
     def lone(kind: str) -> list[tuple[int, list[int], np.ndarray]]:
         roles = _EXCLUSIVE_ROLES if kind == "mutually_exclusive" else _ROLES
@@ -222,11 +222,12 @@ def _maps(counts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     for kind in counts:
         for role, order, seen in lone(kind):
             shared[role] += seen[order]
-    shared, maps = _normalised(shared), {}
+    maps = {}
     for kind, table in counts.items():
-        single = _normalised(
-            np.array([seen + _BORROWED * shared[role, order] for role, order, seen in lone(kind)])
-        )
+        borrowed = [
+            seen + _BORROWED * _normalised(shared[role, order] - seen) for role, order, seen in lone(kind)
+        ]
+        single = _normalised(np.array(borrowed))
         bits = pattern_bits(len(single))[:, 1:].T
         none = np.where(bits, single[:, NONE], 1).min(axis=1, keepdims=True)
         prior = np.hstack([(1 - none) * _normalised(bits @ single[:, :NONE]), none])

@@ -147,7 +147,10 @@ def _mixture(likelihood: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _inflation(change: np.ndarray, error: np.ndarray) -> float:
     rows = np.flatnonzero(~np.isnan(change))
-    if len(rows) < 100:
+    sizes, unit = np.abs(change[rows]), error[rows]
+    # A table of significant rows only has lost its centre, and what is left would pass for wider noise.
+    is_filtered = 2 * (sizes < 0.5 * unit).sum() < ((sizes >= unit) & (sizes < 2 * unit)).sum()
+    if len(rows) < 100 or is_filtered:
         return 1
     rows = rows[:: len(rows) // _CALIBRATED_EVENTS + 1]
     return max(_INFLATIONS, key=lambda factor: _mixture(_density(change[rows], factor * error[rows] ** 2))[1])
