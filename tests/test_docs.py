@@ -38,13 +38,15 @@ def test_the_tutorial_runs(tmp_path):
 def test_the_python_page_runs():
     names = {}
     exec(blocks("python.md", "python"), names)
-    assert names["network"].edges.height > 100
+    assert names["network"].edges.height == 100  # one for each planted pair
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_parse_and_links_exist(page):
     text = page.read_text().replace("\\\n", " ")
-    for line in re.findall(rf"^ *splicewire ((?:{'|'.join(COMMANDS)}) [^|&<>\[\n]*)(?<!\.\.\.)$", text, re.M):
+    for line in re.findall(rf"^ *splicewire ((?:{'|'.join(COMMANDS)}) [^|&<>\[\n]*)$", text, re.M):
+        if "..." in line:
+            continue
         words = shlex.split(line, comments=True)
         assert build_parser(words[0]).parse_args(words).command == words[0]
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)

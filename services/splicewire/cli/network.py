@@ -81,5 +81,6 @@ def _headline(summary: dict[str, Any]) -> str:
         f"({summary['regulators']:,} regulators), from {summary['samples']:,} samples."
     )
     if summary["chance"] and (chance := summary["chance"][0])["edges"]:
-        line += f" {chance['edges']:,} join a regulator to an event; about {chance['expected']:,.0f} of those are chance."
+        line += f" {chance['edges']:,} join a regulator to an event; "
+        line += f"about {chance['expected']:,.0f} of those are chance."
     return line

@@ -72,14 +72,12 @@ def _list_header(table: TextTable) -> tuple[int | None, int]:
     """The column that holds the names, and the row in which they start."""
     for place, row in enumerate(table.cells.head(10).iter_rows()):
         keys = [header_key(cell) if cell and cell != "Rbp" else "" for cell in row]  # a gene of the fly
-        for column in (keys.index(name) for name in map(header_key, _LISTED) if name in keys):
-            if (table.cells.to_series(column) == row[column]).sum() == 1:  # not a class, such as "RBP"
-                return column, place + 1
+        for headed in (keys.index(name) for name in map(header_key, _LISTED) if name in keys):
+            if (table.cells.to_series(headed) == row[headed]).sum() == 1:  # not a class, such as "RBP"
+                return headed, place + 1
         filled = [cell for cell in row if cell]
-        if 2 * len(filled) > len(row) and (
-            len(row) > 1 or " " not in filled[0]
-        ):  # no title, so the list has begun
-            break
+        if 2 * len(filled) > len(row) and (len(row) > 1 or " " not in filled[0]):
+            break  # no title, so the list has begun
     columns = range(table.cells.width)
     column = next((one for one in columns if not table.is_numeric(one)), next(iter(columns), None))
     # R heads a saved vector with x.

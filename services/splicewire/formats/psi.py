@@ -112,7 +112,7 @@ def _rmats_grid(table: TextTable) -> Grid:
         table.lines[rmats.rows],
         rmats.events["gene"],
         rmats.events.select(*STRUCTURE_COLUMNS),
-        rmats.reads and rmats.reads.values,
+        rmats.reads.values if rmats.reads else None,
         unnamed="" if rmats.named else advice,
     )
 
@@ -125,7 +125,7 @@ def _with_own_results(grid: Grid) -> Grid:
         folder = Folder(grid.path.parent)
     except InputError:  # some other program's summary
         return grid
-    files = next((one["files"] for one in folder.sections.values() if "psi.tsv" in one["files"]), {})
+    files: dict = next((one["files"] for one in folder.sections.values() if "psi.tsv" in one["files"]), {})
     events, reads = (
         read_described(folder.path(name), files[name])
         if files.get(name) and folder.path(name).exists()

@@ -56,7 +56,8 @@ def resample_edges(
     problem: Problem, penalties: tuple[float, float], options: NetworkOptions, progress: Progress
 ) -> pl.DataFrame:
     """Rows `first` and `second` of every edge of any bootstrap fit, with a bit for each fit that has it."""
-    design, found = problem.nodes.design, []
+    design = problem.nodes.design
+    found: list[pl.DataFrame] = []
     assert design is not None
 
     def alive(stage: str = "", done: float = 0) -> None:

@@ -76,8 +76,8 @@ def fit_network(
     resamples = 0 if resampled is None else options.resamples
     edges, resampled_edges = edge_tables(nodes, regulator, chosen.fit, resampled, resamples)
 
-    held_out = (
-        cohort.samples.filter(pl.col("knockdown").is_not_null())["sample"]
+    held_out: list[str] = (
+        cohort.samples.filter(pl.col("knockdown").is_not_null())["sample"].to_list()
         if has_values(cohort.samples, "knockdown")
         else []
     )

@@ -94,7 +94,7 @@ def require_same_assembly(junctions: pl.DataFrame, introns: pl.DataFrame, what: 
     wrong = chromosomes.filter(
         pl.col("len") >= _ENOUGH_JUNCTIONS, pl.col("matched") < _LEAST_SHARE * pl.col("reads")
     )
-    if wrong["len"].sum() > _LEAST_SHARE * chromosomes["len"].sum():
+    if wrong["len"].sum() > _LEAST_SHARE * int(chromosomes["len"].sum()):
         raise InputError(
             f"{what}: almost no junction read on {quoted(wrong['chrom'])} matches an annotated intron, so "
             f"the annotation is of another assembly. {advice}"

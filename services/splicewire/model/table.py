@@ -25,6 +25,6 @@ def as_table(data: Any, what: str, required: Schema, optional: Schema | None = N
         kinds = {
             name: kind for name, kind in {**(optional or {}), **required}.items() if name in data.columns
         }
-        return data.cast(kinds).fill_nan(None)  # type: ignore[arg-type]
+        return data.cast(kinds).fill_nan(None)
     except (TypeError, IndexError, pl.exceptions.PolarsError) as error:
         raise InputError(f"The {what} table cannot be read: {str(error).splitlines()[0]}") from error
