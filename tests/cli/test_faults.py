@@ -1,11 +1,18 @@
 """The command as a real process, while things go wrong around it."""
 
+import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
+
+import splicewire
 
 
 def contents(folder):
@@ -66,22 +73,45 @@ def test_running_out_of_room_leaves_the_earlier_result(command, folder, room):
     assert len(list(folder.iterdir())) == len(before)
 
 
-def test_too_many_regulators_are_refused(cli, tmp_path, capsys):
-    rows = [
-        ["name", *"abcdefgh"],
-        *([f"g{row}", *(str((row * column) % 7 / 7) for column in range(1, 9))] for row in range(3001)),
-    ]
-    (tmp_path / "table.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
-    assert (
-        cli(
-            "network",
-            "--psi",
-            tmp_path / "table.tsv",
-            "--expression",
-            tmp_path / "table.tsv",
-            "-o",
-            tmp_path / "out",
-        )
-        == 1
+def test_an_install_that_can_write_no_cache_still_runs(command, tmp_path):
+    package = shutil.copytree(
+        Path(splicewire.__file__).parent,
+        tmp_path / "splicewire",
+        ignore=shutil.ignore_patterns("__pycache__"),
     )
-    assert "the limit is 3,000" in capsys.readouterr().err
+    # A file where a folder is needed stops even root.
+    for folder in [package, *(path for path in package.rglob("*") if path.is_dir())]:
+        (folder / "__pycache__").touch()
+    nowhere = str(package / "__pycache__")
+    settings = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    settings |= {"PYTHONPATH": str(tmp_path), "HOME": nowhere, "XDG_CACHE_HOME": nowhere}
+    with launch(*command, "--preset=paper", "-o", tmp_path / "out", env=settings) as process:
+        assert "Compiling; set NUMBA_CACHE_DIR" in process.stderr.read()
+    assert process.returncode == 0
+    assert (tmp_path / "out/report.html").exists()
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize(
+    ("events", "genes", "samples", "limit"),
+    [(20, 3001, 8, "3,000"), (90_000, 5, 12, "60,000"), (20, 5, 5001, "5,000")],
+    ids=["regulators", "nodes", "samples"],
+)
+def test_a_study_past_a_limit_is_refused_within_a_gigabyte(tmp_path, preset, events, genes, samples, limit):
+    random = np.random.default_rng(0)
+    for name, count in ("psi", events), ("expression", genes):
+        values = random.random((count, samples)).round(2) * (1 if name == "psi" else 100)
+        values[:, 0][::2] = np.nan
+        pl.DataFrame(values).insert_column(
+            0, pl.Series("name", [f"{name}{row}" for row in range(count)])
+        ).write_csv(tmp_path / name)
+    with launch(
+        *("network", f"--psi={tmp_path}/psi", f"--expression={tmp_path}/expression", f"--preset={preset}"),
+        *("--threads=2", "-o", tmp_path / "out"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30)),
+    ) as process:
+        messages = process.stderr.read()
+    assert process.returncode == 1
+    assert f"the limit is {limit}" in messages
+    assert "Imputing" not in messages and "Permuting" not in messages
+    assert not (tmp_path / "out").exists()

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.studies import cohort, competing, planted, regulator_edges
 from splicewire import InputError, Matrix, NetworkOptions, Study, fit_network
+from splicewire.errors import LimitError
 from splicewire.formats.tsv import write_matrix
 
 SMALL = {"events": 300, "regulators": 30, "modules": 4}
@@ -179,3 +180,15 @@ def test_frames_and_symbols_of_ids(small):
 def test_unusable_studies_say_why(small, change, message):
     with pytest.raises(InputError, match=message):
         fit_network(replace(small[0], **change(small[0])))
+
+
+def test_the_default_raises_its_penalties_to_stay_within_the_solvers_limit(monkeypatch):
+    study, _ = planted(48, events=600, regulators=40, modules=5)
+    whole = fit_network(study, QUICK)
+    monkeypatch.setattr("splicewire.glasso.solver.blocks.MAX_BLOCK", 200)
+    limited = fit_network(study)
+    assert 100 < limited.edges.height < whole.edges.height
+    assert limited.summary["penalties"]["regulator"] > whole.summary["penalties"]["regulator"]
+    assert "it has no stability" in limited.summary["notes"][-1]
+    with pytest.raises(LimitError):
+        fit_network(study, NetworkOptions(regulator_penalty=0.4))

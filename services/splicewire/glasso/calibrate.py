@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from splicewire.errors import LimitError
 from splicewire.glasso.edges import Problem, links
 from splicewire.glasso.null import KINDS, STEPS, Tail
 from splicewire.model.solution import GlassoFit
@@ -12,6 +13,7 @@ from splicewire.options.network import NetworkOptions
 from splicewire.work import Progress
 
 _WEAKEST = 200
+_PAST_A_LIMIT = 20  # the steps by which both penalties rise if a block is too large to solve
 _PAIRS_PER_EDGE = 8  # the solver's time grows with the pairs above the penalty, edges or not
 
 
@@ -52,7 +54,15 @@ def calibrate(
             break
         chosen = [step / STEPS if value is None else value for step, value in zip(steps, given, strict=True)]
         penalties = (chosen[0], chosen[1])
-        fit = problem.solve(penalties, options.threads, lambda _, done: progress("Fitting the network", done))
+        try:
+            fit = problem.solve(
+                penalties, options.threads, lambda _, done: progress("Fitting the network", done)
+            )
+        except LimitError:
+            if given[0] is not None:
+                raise
+            steps = [min(step + _PAST_A_LIMIT, STEPS) for step in steps]
+            continue
         chance, settled = [], True
         for place, ((kind, tail), found) in enumerate(
             zip(tails.items(), _edges_by_kind(problem, fit), strict=True)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from splicewire.errors import OptionError
+from splicewire.errors import LimitError, OptionError
 from splicewire.glasso.calibrate import Calibrated, calibrate, explain_emptiness
 from splicewire.glasso.cohort import Cohort, Record, line_up
 from splicewire.glasso.edges import Problem, edge_tables, resample_edges
@@ -16,6 +16,7 @@ from splicewire.glasso.profiles import Profiles
 from splicewire.glasso.regulation import regulation_table
 from splicewire.glasso.representatives import representatives
 from splicewire.glasso.robust import robust_profiles
+from splicewire.glasso.solver.problem import check_nodes
 from splicewire.model.columns import shaped
 from splicewire.model.events import EVENT_COLUMNS
 from splicewire.model.matrix import Matrix
@@ -44,6 +45,7 @@ def fit_network(
         profiles = robust_profiles(cohort, study.reads, options, record, progress)
     standing = representatives(profiles, options.cluster_correlation, signed=paper, progress=progress)
     rows = np.unique(standing)
+    check_nodes(len(rows))
     names = profiles.shown.rows
     record.drop(
         "events",
@@ -71,7 +73,12 @@ def fit_network(
         if chosen.penalties is None:
             record.notes.insert(0, explain_emptiness(tails, len(cohort.analysed), profiles.design.freedom))
         elif options.resamples:
-            resampled = resample_edges(problem, chosen.penalties, options, progress)
+            try:
+                resampled = resample_edges(problem, chosen.penalties, options, progress)
+            except LimitError:
+                record.notes.append(
+                    "Resamples of this network pass the solver's limits, so it has no stability."
+                )
         regulation = regulation_table(profiles, priors, options.threads, progress)
     resamples = 0 if resampled is None else options.resamples
     edges, resampled_edges = edge_tables(nodes, regulator, chosen.fit, resampled, resamples)

@@ -7,6 +7,7 @@ import numpy as np
 
 from splicewire.errors import InputError
 from splicewire.glasso.cohort import Record
+from splicewire.glasso.solver.problem import check_nodes
 from splicewire.model.matrix import Matrix
 from splicewire.stats.design import Design
 
@@ -63,3 +64,5 @@ def require_rows(events: Matrix, genes: Matrix, record: Record) -> None:
                 f"{item['count']:,} {item['reason']}" for item in record.dropped if item["what"] == what
             )
             raise InputError(f"No {what} pass the filters ({reasons or 'the table has none'}).")
+    # Each gene's events make at least one node, so this can be refused before any pair is compared.
+    check_nodes(len(genes.rows) + len({*events.genes} - {""}) + events.genes.count(""))

@@ -64,7 +64,8 @@ def check_nodes(nodes: int) -> None:
         raise InputError("There are no nodes to fit.")
     if nodes > MAX_NODES:
         raise LimitError(
-            f"There are {nodes:,} nodes, and the limit is {MAX_NODES:,}. Filter them more strictly."
+            f"There are at least {nodes:,} nodes, and the limit is {MAX_NODES:,}. Filter them more strictly, "
+            "as with --min-spread or --max-missing."
         )
 
 
