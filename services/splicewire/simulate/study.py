@@ -95,10 +95,12 @@ def simulate_study(options: SimulateOptions) -> SimulatedStudy:
 def planted_gene_sets(study: SimulatedStudy) -> dict[str, list[str]]:
     """A pathway for each module, made of some of its targets' genes, and as many sets of unrelated genes."""
     host = dict(zip(study.psi.rows, study.psi.genes, strict=True))
-    genes, sets = sorted(set(host.values())), {}
+    genes, sets, random = sorted(set(host.values())), {}, np.random.default_rng(0)
     for (module,), pairs in study.truth.sort("module").group_by("module", maintain_order=True):
-        sets[f"pathway of module {module}"] = sorted({host[event] for event in pairs["event"][::3]})
-        sets[f"unrelated genes {module}"] = genes[module::23]
+        sets[f"pathway of {pairs['regulator'].min()}"] = sorted(
+            {host[event] for event in pairs["event"][::3]}
+        )
+        sets[f"random genes {module}"] = sorted(random.choice(genes, len(genes) // 20 + 1, replace=False))
     return sets
 
 
