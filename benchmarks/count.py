@@ -81,25 +81,17 @@ def write_annotation(path, copies, genes_each=1):
                 stream.write(text.replace('"ENS', f'"{copy}_{gene}_ENS'))
 
 
+def feature_counts(folder, alignments, annotation, repeats=1):
+    words = ("-p", "--countReadPairs", "-J", "-T", 2, "-a", annotation, "-o", folder / "peer.txt")
+    return measure("featureCounts", *words, alignments, repeats=repeats)
+
+
 def compare(folder, label, alignments, annotation, repeats=3):
-    ours = measure(
-        SPLICEWIRE,
-        "count",
-        alignments,
-        "--gtf",
-        annotation,
-        "--threads",
-        2,
-        "-o",
-        folder / "ours",
-        repeats=repeats,
-    )
+    words = ("--gtf", annotation, "--threads", 2, "-o", folder / "ours")
+    ours = measure(SPLICEWIRE, "count", alignments, *words, repeats=repeats)
     if alignments.suffix == ".cram":  # which featureCounts cannot read
         return label, ours.seconds, ours.megabytes, "", "", ""
-    peer = measure(
-        "featureCounts", "-p", "--countReadPairs", "-J", "-T", 2, "-a", annotation, "-o", folder / "peer.txt",
-        alignments, repeats=min(repeats, 2),
-    )  # fmt: skip
+    peer = feature_counts(folder, alignments, annotation, repeats)
     return label, ours.seconds, ours.megabytes, peer.seconds, peer.megabytes, peer.seconds / ours.seconds
 
 

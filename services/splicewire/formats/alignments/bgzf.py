@@ -1,6 +1,5 @@
 """Inflating BGZF, the series of small gzip members that a BAM file is, on threads."""
 
-import struct
 from collections.abc import Generator, Iterator
 from io import BufferedIOBase
 from typing import NamedTuple
@@ -8,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from isal import isal_zlib
 
+from splicewire.compiled import kernel, words_at
 from splicewire.errors import InputError
 from splicewire.work import in_threads
 
 END_MARKER = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-_HEADER = struct.Struct("<4s6x6sH")
-_MAGIC = (END_MARKER[:4], END_MARKER[10:16])
-_SIZE = struct.Struct("<I")
-_LARGEST_BLOCK = 1 << 16
+# Every block starts as that empty one does: gzip's mark, and later the extra field that ends with its length.
+_GZIP, _FIELD = (int.from_bytes(part, "little") for part in (END_MARKER[:4], END_MARKER[10:16]))
+_HEADER_BYTES = 18
+_SMALLEST_BLOCK, _LARGEST_BLOCK = len(END_MARKER), 1 << 16
 _READ_BYTES = 2 << 20
 _BATCH_BYTES = 8 << 20
 _MOST_THREADS = 4  # more would only wait for the one thread that counts, and hold memory meanwhile
@@ -35,7 +35,7 @@ class _Batch(NamedTuple):
 
 
 def is_bgzf(head: bytes) -> bool:
-    return len(head) >= _HEADER.size and _HEADER.unpack_from(head)[:2] == _MAGIC
+    return head[:4] == END_MARKER[:4] and head[10:16] == END_MARKER[10:16]
 
 
 def inflated(stream: BufferedIOBase, threads: int) -> Generator[np.ndarray, None, None]:
@@ -55,20 +55,30 @@ def _batches(stream: BufferedIOBase, spare: list[np.ndarray]) -> Iterator[_Batch
         filled = len(rest) + stream.readinto(data[len(rest) :])
         if not filled:
             return
-        end = size = 0
-        while end + _HEADER.size <= filled and size < _BATCH_BYTES:
-            magic, field, last = _HEADER.unpack_from(data, end)
-            if (magic, field) != _MAGIC or last + 1 < len(END_MARKER):
-                raise DamagedError(f"no compressed block starts at byte {offset + end:,}")
-            if end + last >= filled:
-                break
-            end += last + 1
-            size += min(_SIZE.unpack_from(data, end - _SIZE.size)[0], _LARGEST_BLOCK)
+        end, size, damaged = _whole_blocks(words_at(buffer), filled, _BATCH_BYTES)
+        if damaged:
+            raise DamagedError(f"no compressed block starts at byte {offset + end:,}")
         if not end:
             raise DamagedError(f"it ends inside the compressed block at byte {offset:,}")
         rest = bytes(data[end:filled])
         yield _Batch(buffer, data[:end], buffer[_READ_BYTES : _READ_BYTES + size], offset)
         offset += end
+
+
+@kernel
+def _whole_blocks(words: np.ndarray, filled: int, room: int) -> tuple[int, int, bool]:
+    """Where the whole blocks end that about fill `room`, the size of their content, and whether damage follows."""
+    end = size = 0
+    while end + _HEADER_BYTES <= filled and size < room:
+        extra = words[end + 10]
+        length = 1 + ((extra >> 48) & 0xFFFF)
+        if words[end] & 0xFFFFFFFF != _GZIP or extra & 0xFFFFFFFFFFFF != _FIELD or length < _SMALLEST_BLOCK:
+            return end, size, True
+        if end + length > filled:
+            break
+        end += length
+        size += min(words[end - 4] & 0xFFFFFFFF, _LARGEST_BLOCK)
+    return end, size, False
 
 
 def _inflate(batch: _Batch) -> _Batch:
