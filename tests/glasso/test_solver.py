@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.solver import as_matrices, optimality_error, simulated, unit_rows
+from benchmarks.solver import as_matrices, by_kind, optimality_error, simulated, unit_rows
 from splicewire.glasso.solver import PairPenalty, graphical_lasso, lasso_from_profiles
 
 
@@ -207,3 +207,21 @@ def test_column_order_in_memory_does_not_change_a_bit():
     by_rows, by_columns = (graphical_lasso(order(covariance), 0.6) for order in (np.array, np.asfortranarray))
     assert by_rows.edges > 200
     assert (by_rows.precision != by_columns.precision).nnz == 0
+
+
+def hub_study(seed=0):
+    """A few co-expressed regulators with a hundred targets each, whose edges have much the lower penalty."""
+    random = np.random.default_rng(seed)
+    hubs = random.normal(size=(1, 300)) + 0.8 * random.normal(size=(12, 300))
+    rows = np.vstack([hubs, hubs[random.integers(4, size=400)] + 0.8 * random.normal(size=(400, 300))])
+    return unit_rows(rows), by_kind(np.arange(len(rows)) < len(hubs), 0.2, 0.58)
+
+
+def test_hubs_converge_in_few_sweeps_and_a_sketch_has_nearly_their_edges():
+    study = hub_study()
+    fit = lasso_from_profiles(*study, tolerance=1e-3)
+    assert fit.edges > 2000 and fit.sweeps < 80
+    assert optimality_error(fit.precision, *as_matrices(*study)) <= fit.error < 2e-3
+    sketch = lasso_from_profiles(*study, tolerance=0.01, sketch=True)
+    assert sketch.sweeps < fit.sweeps / 2 and sketch.error == np.inf
+    assert ((sketch.precision != 0) != (fit.precision != 0)).nnz / 2 < 0.05 * fit.edges

@@ -9,11 +9,12 @@ from splicewire.errors import LimitError
 from splicewire.glasso.edges import Problem, links
 from splicewire.glasso.null import KINDS, STEPS, Tail
 from splicewire.model.solution import GlassoFit
-from splicewire.options.network import NetworkOptions
+from splicewire.options.network import COUNTED_NODES, NetworkOptions
 from splicewire.work import Progress
 
 _WEAKEST = 200
 _PAST_A_LIMIT = 20  # the steps by which both penalties rise if a block is too large to solve
+_SKETCH_MARGIN = 0.98  # a sketch has a few edges too many
 _PAIRS_PER_EDGE = 8  # the solver's time grows with the pairs above the penalty, edges or not
 
 
@@ -34,7 +35,11 @@ def calibrate(
     The lasso drops many true pairs as redundant but keeps a lone chance pair, so the share of chance is
     judged on the fitted edges. Every chance pair is counted as an edge, which errs on the safe side.
     """
-    budget = options.edges_per_node * len(problem.favoured)
+
+    def fitting(stage: str, done: float) -> None:
+        progress("Fitting the network", done)
+
+    budget = options.edges_per_node * min(len(problem.favoured), COUNTED_NODES)
     given = (options.regulator_penalty, options.other_penalty)
     steps = [_WEAKEST, _WEAKEST]
     limits = [np.inf] * len(KINDS)  # the most edges that a stronger penalty can be expected to leave
@@ -54,28 +59,32 @@ def calibrate(
             break
         chosen = [step / STEPS if value is None else value for step, value in zip(steps, given, strict=True)]
         penalties = (chosen[0], chosen[1])
-        try:
-            fit = problem.solve(
-                penalties, options.threads, lambda _, done: progress("Fitting the network", done)
-            )
-        except LimitError:
-            if given[0] is not None:
-                raise
-            steps = [min(step + _PAST_A_LIMIT, STEPS) for step in steps]
-            continue
-        chance, settled = [], True
-        for place, ((kind, tail), found) in enumerate(
-            zip(tails.items(), _edges_by_kind(problem, fit), strict=True)
-        ):
-            which = min(place, 1)
-            step = round(penalties[which] * STEPS)
-            chance.append(_described(kind, found, tail.expected[step]))
-            unsure = tail.expected[step] > options.chance_share * found and (found > 0 or not which)
-            if given[which] is None and (unsure or found > budget or not (found or which)):
-                settled, limits[place] = False, 0.97 * found
-                sparse = tail.observed <= tail.observed[step] * min(1, 0.97 * budget / max(found, 1)) ** 1.5
-                steps[which] = max(steps[which], _first(sparse, step + 1 + attempt**2))
-        if settled:
+        for sketch in (True, False):  # only penalties that pass on a sketch get the exact fit
+            try:
+                fit = problem.solve(penalties, options.threads, fitting, sketch=sketch)
+            except LimitError:
+                if given[0] is not None:
+                    raise
+                steps = [min(step + _PAST_A_LIMIT, STEPS) for step in steps]
+                break
+            chance, settled = [], True
+            for place, ((kind, tail), found) in enumerate(
+                zip(tails.items(), _edges_by_kind(problem, fit), strict=True)
+            ):
+                which = min(place, 1)
+                step = round(penalties[which] * STEPS)
+                chance.append(_described(kind, found, tail.expected[step]))
+                share = options.chance_share * (_SKETCH_MARGIN if sketch else 1)
+                unsure = tail.expected[step] > share * found and (found > 0 or not which)
+                if given[which] is None and (unsure or found > budget or not (found or which)):
+                    settled, limits[place] = False, 0.97 * found
+                    sparse = (
+                        tail.observed <= tail.observed[step] * min(1, 0.97 * budget / max(found, 1)) ** 1.5
+                    )
+                    steps[which] = max(steps[which], _first(sparse, step + 1 + attempt**2))
+            if not settled:
+                break
+        else:
             return Calibrated(penalties, fit, chance)
     return Calibrated(None, None, [_described(kind, 0, 0) for kind in KINDS])
 

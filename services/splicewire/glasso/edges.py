@@ -8,14 +8,16 @@ from scipy import sparse
 
 from splicewire.glasso.priors import Priors
 from splicewire.glasso.profiles import Profiles
-from splicewire.glasso.solver import TOLERANCE, PairPenalty, lasso_from_profiles
+from splicewire.glasso.solver import PairPenalty, lasso_from_profiles
 from splicewire.model.network import EDGE_COLUMNS, RESAMPLED_COLUMNS
 from splicewire.model.solution import GlassoFit
 from splicewire.options.network import NetworkOptions
 from splicewire.work import Progress, in_threads, usable_threads
 
 _PAIRS_AT_ONCE = 4096
-_ROUGH = 0.03  # a bootstrap moves correlations by far more than this tolerance
+_BYTES_ABREAST, _MOST_ABREAST = 4 * 10**9, 8
+_EXACT = 1e-3  # of the largest variance. It is a bound, which the true error stays far below
+_SKETCHED = 0.01  # about one edge in a hundred then differs from the exact fit's; a bootstrap moves far more
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,22 @@ class Problem:
         penalties: tuple[float, float],
         threads: int | None,
         progress: Progress,
+        *,
+        sketch: bool = False,
         resample: np.ndarray | None = None,
     ) -> GlassoFit:
         regulator, other = penalties
-        scaled, tolerance = (self.nodes.scaled, TOLERANCE) if resample is None else (resample, _ROUGH)
+        scaled = self.nodes.scaled if resample is None else resample
         kinds, between = self.favoured.astype(int), np.array([[other, regulator], [regulator, other]])
         first, second = self.priors.regulators, self.priors.events
         lowered = between[kinds[first], kinds[second]] * self.priors.penalty_factors
         # A row that is short because of its gaps still has a variance of 1.
         diagonal = other + 1 - (scaled**2).sum(axis=1)
         penalty = PairPenalty(kinds, between, diagonal, (first, second, lowered) if len(first) else None)
-        return lasso_from_profiles(scaled, penalty, tolerance=tolerance, threads=threads, progress=progress)
+        tolerance = _SKETCHED if sketch else _EXACT
+        return lasso_from_profiles(
+            scaled, penalty, tolerance=tolerance, threads=threads, progress=progress, sketch=sketch
+        )
 
 
 def links(fit: GlassoFit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -53,9 +60,12 @@ def links(fit: GlassoFit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def resample_edges(
-    problem: Problem, penalties: tuple[float, float], options: NetworkOptions, progress: Progress
+    problem: Problem, penalties: tuple[float, float], block: int, options: NetworkOptions, progress: Progress
 ) -> pl.DataFrame:
-    """Rows `first` and `second` of every edge of any bootstrap fit, with a bit for each fit that has it."""
+    """Rows `first` and `second` of every edge of any bootstrap fit, with a bit for each fit that has it.
+
+    `block` is the size of the largest block in the fit to all samples.
+    """
     design = problem.nodes.design
     found: list[pl.DataFrame] = []
     assert design is not None
@@ -65,14 +75,15 @@ def resample_edges(
 
     def refit(draw: int) -> pl.DataFrame:
         scaled = design.resample(problem.nodes.scaled, np.random.default_rng([options.seed, 2, draw]))
-        first, second, _ = links(problem.solve(penalties, options.threads if large else 1, alive, scaled))
+        fit = problem.solve(
+            penalties, options.threads if abreast == 1 else 1, alive, sketch=True, resample=scaled
+        )
+        first, second, _ = links(fit)
         return pl.DataFrame({"first": first, "second": second, "resamples": np.full(len(first), 1 << draw)})
 
     # Fits side by side use the threads best, until their matrices crowd the memory.
-    large = len(problem.favoured) > 12_000
-    for edges in in_threads(
-        refit, range(options.resamples), 1 if large else min(usable_threads(options.threads), 4)
-    ):
+    abreast = min(usable_threads(options.threads), max(1, _BYTES_ABREAST // (6 * block**2)), _MOST_ABREAST)
+    for edges in in_threads(refit, range(options.resamples), abreast):
         found.append(edges)
         alive()
     return pl.concat(found).group_by("first", "second").agg(pl.col("resamples").sum())

@@ -70,11 +70,13 @@ def fit_network(
     else:
         tails = null_tails(problem, options, progress)
         chosen = calibrate(problem, tails, options, progress)
-        if chosen.penalties is None:
+        if chosen.penalties is None or chosen.fit is None:
             record.notes.insert(0, explain_emptiness(tails, len(cohort.analysed), profiles.design.freedom))
         elif options.resamples:
             try:
-                resampled = resample_edges(problem, chosen.penalties, options, progress)
+                resampled = resample_edges(
+                    problem, chosen.penalties, chosen.fit.largest_block, options, progress
+                )
             except LimitError:
                 record.notes.append(
                     "Resamples of this network pass the solver's limits, so it has no stability."

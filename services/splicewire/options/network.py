@@ -11,6 +11,9 @@ PAPER_PENALTIES = (0.75, 0.85)
 MIN_SAMPLES = 6
 MAX_SAMPLES = 5_000
 MAX_REGULATORS = 3_000
+COUNTED_NODES = (
+    10_000  # the solver's time grows with edges times linked nodes, and nobody reads a larger graph
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +31,12 @@ class NetworkOptions(Options):
     chance_share: float = option(
         0.05, "largest share of each kind of edge expected by chance", low=0.001, high=0.5
     )
-    edges_per_node: float = option(3.0, "most edges of each kind for each node, on average", low=0.1, high=50)
+    edges_per_node: float = option(
+        3.0,
+        f"most edges of each kind for each node, counting up to {COUNTED_NODES:,} nodes",
+        low=0.1,
+        high=50,
+    )
     adjust: tuple[str, ...] = option((), "columns of the sample sheet to regress out, besides batch")
     expression_scale: ExpressionScale = option("auto", "what the expression table holds")
     max_missing: float = option(0.5, "largest share of missing values in a row", low=0, high=0.9)

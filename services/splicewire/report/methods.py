@@ -1,6 +1,7 @@
 """The methods of the network, in words, from the options that were used."""
 
 from splicewire.model.network import Network
+from splicewire.options.network import COUNTED_NODES
 from splicewire.report.references import FRIEDMAN, PAPASAIKAS, WANG
 from splicewire.report.results import Step
 from splicewire.report.words import listed
@@ -52,7 +53,7 @@ def _default(step: Step[Network]) -> list[str]:
     null = (
         f"{options['permutations']:,} permutations of the samples, so that at most "
         f"{options['chance_share'] * 100:g}% of the edges were expected by chance, and no kind of edge "
-        f"exceeded {options['edges_per_node']:g} per node"
+        f"exceeded {options['edges_per_node']:g} per node or {options['edges_per_node'] * COUNTED_NODES:,.0f} in all"
     )
     if not summary["penalties"]:
         fit = f"No penalty of the graphical lasso (Friedman et al. 2008) could be chosen from {null}; no edge was kept."

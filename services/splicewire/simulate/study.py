@@ -97,9 +97,7 @@ def planted_gene_sets(study: SimulatedStudy) -> dict[str, list[str]]:
     host = dict(zip(study.psi.rows, study.psi.genes, strict=True))
     genes, sets, random = sorted(set(host.values())), {}, np.random.default_rng(0)
     for (module,), pairs in study.truth.sort("module").group_by("module", maintain_order=True):
-        sets[f"pathway of {pairs['regulator'].min()}"] = sorted(
-            {host[event] for event in pairs["event"][::3]}
-        )
+        sets[f"pathway of {min(pairs['regulator'])}"] = sorted({host[event] for event in pairs["event"][::3]})
         sets[f"random genes {module}"] = sorted(random.choice(genes, len(genes) // 20 + 1, replace=False))
     return sets
 

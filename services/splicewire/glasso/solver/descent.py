@@ -21,7 +21,7 @@ _NEAR_BOUND = 5e-3  # an unwatched pair this near its bound is watched from then
 _SETTLED = 3e-2  # a change small enough to tell which unwatched pairs will matter
 _LOOSENESS = 20.0  # the usual ratio of the certificate to the change still to come
 _REPORTED_FROM = 1000  # smaller blocks are over too soon to show as progress
-_FIRST_SWEEP = Effort(growing=True, forgiving=True, slack=0.0, tolerance=0.1, relaxation=1.0, negligible=1e-3)
+_MOST_RELAXATION = 1.8
 
 
 class Target(NamedTuple):
@@ -29,6 +29,7 @@ class Target(NamedTuple):
 
     wanted: float
     enough: float  # if rounding allows no better
+    sketch: bool = False  # stop once no entry of W moves by `wanted` in a sweep, and certify nothing
 
 
 class Solution(NamedTuple):
@@ -52,13 +53,24 @@ class _Pace:
     def __init__(self, careful: bool, change: float) -> None:
         self.careful, self.change, self.rate, self.relaxation = careful, change, 0.3, 1.0
         self.best, self.idle, self.count = np.inf, 0, 0
+        self.rates: list[float] = []  # under the present relaxation
 
     def record(self, change: float) -> None:
-        self.rate = min(max(change / self.change, 0.05), 0.9)
+        self.rates.append(change / self.change)
+        self.rate = min(max(self.rates[-1], 0.05), 0.9)
         self.change, self.count = max(change, 1e-16), self.count + 1
         self.best, self.idle = (change, 0) if change < 0.9 * self.best else (self.best, self.idle + 1)
         if self.count >= 3 and self.rate > 0.25:  # overshooting helps a slow descent, and hinders a fast one
-            self.relaxation = max(self.relaxation, 1.4 if self.rate > 0.55 else 1.2)
+            self._relax(1.4 if self.rate > 0.55 else 1.2)
+        last = self.rates[-3:]
+        if len(last) == 3 and self.relaxation - 1 < min(last) <= max(last) < min(min(last) + 0.06, 1):
+            # A steady rate tells the best relaxation, by Young's theory. Hubs with hundreds of edges need it.
+            plain = (last[-1] + self.relaxation - 1) ** 2 / (last[-1] * self.relaxation**2)
+            self._relax(min(2 / (1 + np.sqrt(max(1 - plain, 0))), _MOST_RELAXATION))
+
+    def _relax(self, relaxation: float) -> None:
+        if relaxation > self.relaxation + 0.02:
+            self.relaxation, self.rates = float(relaxation), []
 
     @property
     def remaining(self) -> float:
@@ -68,9 +80,10 @@ class _Pace:
     def effort(self, rounding: float) -> Effort:
         expected = self.change * min(self.rate, 0.3)
         if self.careful:
-            return Effort(False, False, np.inf, max(1e-3 * expected, rounding), 1.0, 0.0)
+            return Effort(False, -np.inf, np.inf, max(1e-3 * expected, rounding), 1.0, 0.0)
         slack, tolerance = 0.1 * expected + 100 * rounding, max(0.15 * expected, rounding)
-        return Effort(False, self.count < 3, slack, tolerance, self.relaxation, 0.005 * expected)
+        early = self.count < 3 or (self.count < 20 and self.change > _NEAR_BOUND)
+        return Effort(False, 0.0 if early else -np.inf, slack, tolerance, self.relaxation, 0.005 * expected)
 
 
 def _sweep(state: State, effort: Effort) -> float:
@@ -87,10 +100,12 @@ def _report(state: State, change: float, target: Target) -> None:
 
 
 def _descend(state: State, target: Target, pace: _Pace) -> Solution:
-    retry_below, widen_below = None, _SETTLED if target.wanted < _NEAR_BOUND else 0.0
+    retry_below, widen_below = None, _SETTLED if target.wanted < _NEAR_BOUND and not target.sketch else 0.0
     while True:
         pace.record(_sweep(state, pace.effort(float(np.finfo(state.dtype).eps))))
         _report(state, pace.change, target)
+        if target.sketch and pace.change < target.wanted:
+            return Solution(state.implied()[0], np.inf, state.sweeps)
         if pace.change < widen_below:
             close, excess = state.near_their_bounds(_NEAR_BOUND)
             state.watch(close)
@@ -124,7 +139,11 @@ def _descend(state: State, target: Target, pace: _Pace) -> Solution:
 def solve_block(state: State, target: Target, start: csr_array | None) -> Solution:
     try:
         state.reset(np.float32)
-        _sweep(state, _FIRST_SWEEP)
+        least = state.least_unexplained
+        _sweep(
+            state,
+            Effort(growing=True, least=least, slack=0.0, tolerance=0.1, relaxation=1.0, negligible=1e-3),
+        )
         if start is not None:
             state.take_weights_from(start)
         return _descend(state, target, _Pace(careful=False, change=0.1))

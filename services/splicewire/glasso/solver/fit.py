@@ -47,9 +47,13 @@ def lasso_from_profiles(
     start: Any = None,
     threads: int | None = None,
     progress: Progress = silent,
+    sketch: bool = False,
 ) -> GlassoFit:
-    """`graphical_lasso` of profiles @ profiles.T, for p x n profiles, forming neither that nor the penalty."""
-    return _fit(ProfileProblem(profiles, penalty), tolerance, start, threads, progress)
+    """`graphical_lasso` of profiles @ profiles.T, for p x n profiles, forming neither that nor the penalty.
+
+    A `sketch` stops once a sweep changes nothing by `tolerance`. It has nearly the right edges, and no error bound.
+    """
+    return _fit(ProfileProblem(profiles, penalty), tolerance, start, threads, progress, sketch)
 
 
 def _as_precision(start: Any, nodes: int) -> csr_array:
@@ -68,11 +72,17 @@ def _target(problem: Problem, block: Block, tolerance: float) -> Target:
     """The tolerance is relative. On large variances we go on, to a small absolute error too."""
     unit, allowed = problem.scale[block.nodes].max() ** 2, tolerance * problem.variance[block.nodes].max()
     wanted = min(allowed, max(tolerance, _LARGEST_ERROR))
-    return Target(*(max(float(error / unit), _SMALLEST_TARGET) for error in (wanted, allowed)))
+    wanted, allowed = (max(float(error / unit), _SMALLEST_TARGET) for error in (wanted, allowed))
+    return Target(wanted, allowed)
 
 
 def _fit(
-    problem: Problem, tolerance: float, start: Any, threads: int | None, progress: Progress
+    problem: Problem,
+    tolerance: float,
+    start: Any,
+    threads: int | None,
+    progress: Progress,
+    sketch: bool = False,
 ) -> GlassoFit:
     if not 0 < tolerance < 1:
         raise OptionError(f"The tolerance is {tolerance}, but must lie between 0 and 1.")
@@ -83,7 +93,8 @@ def _fit(
 
     def solve(block: Block) -> Solution:
         own_start = None if earlier is None else earlier[block.nodes][:, block.nodes]
-        return solve_block(State(problem, block, control), _target(problem, block, tolerance), own_start)
+        target = Target(tolerance, tolerance, sketch) if sketch else _target(problem, block, tolerance)
+        return solve_block(State(problem, block, control), target, own_start)
 
     def whole() -> GlassoFit:
         blocks, largest = split(problem.watched(control), len(scale), control)

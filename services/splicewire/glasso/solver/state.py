@@ -25,6 +25,13 @@ class State:
     def dtype(self) -> np.dtype:
         return self.estimate.values.dtype
 
+    @property
+    def least_unexplained(self) -> float:
+        """Half the diagonal penalty's share of the variance. An early regression that leaves less has overshot."""
+        return float(
+            0.5 * (1 - self.problem.variance[self.nodes] / self.problem.scale[self.nodes] ** 2).min()
+        )
+
     def reset(self, dtype: Any) -> None:
         self.estimate = Estimate.identity(len(self.nodes), dtype)
         self._lay_out(np.zeros((2, len(self.pairs.rows))))
@@ -84,14 +91,18 @@ class State:
             self.pairs = gather([self.pairs, added])
             self._lay_out(np.pad(self._weights(), ((0, 0), (0, len(added.rows)))))
 
-    def certify(self) -> tuple[csr_array, float]:
-        """The precision that the regressions imply, and a bound on its error if no unwatched pair violates."""
+    def implied(self) -> tuple[csr_array, np.ndarray]:
+        """The precision that the regressions imply, and its entry for each watched pair."""
         pairs, diagonal = self.pairs, 1 / self.lassos.unexplained
         forward, backward = self._weights()
         entries = -(forward * diagonal[pairs.rows] + backward * diagonal[pairs.columns]) / 2
         edges = np.flatnonzero(entries)
         precision = both_ways(pairs.rows[edges], pairs.columns[edges], entries[edges], len(self.nodes))
-        precision = precision + diags_array(diagonal)
+        return precision + diags_array(diagonal), entries
+
+    def certify(self) -> tuple[csr_array, float]:
+        """That precision, and a bound on its error if no unwatched pair violates."""
+        pairs, (precision, entries) = self.pairs, self.implied()
         error = violation(self._estimated(pairs) - pairs.covariance, pairs.penalty, entries)
         return precision, error + distance_to_inverse(self.estimate, precision, self.control)
 

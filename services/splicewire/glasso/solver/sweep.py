@@ -27,7 +27,7 @@ from splicewire.glasso.solver.lanes import (
 )
 from splicewire.glasso.solver.lasso import EXCESS, LOWER, UPPER, VECTORS, WEIGHT, solve_lasso
 
-_DIVERGED = 3.0  # a regression that explains this much more than all the variance is past forgiving
+_DIVERGED = 1e6  # a regression that explains this much more than all the variance is past forgiving
 
 
 class Estimate(NamedTuple):
@@ -69,7 +69,7 @@ class Effort(NamedTuple):
     """How exact a sweep is."""
 
     growing: bool  # start from the identity, and regress each node on the earlier ones alone
-    forgiving: bool  # shrink a regression that would break W, and go on
+    least: float  # a regression that leaves no more of the variance than this is shrunk, lest it break W
     slack: float  # a pair with no weight joins the lasso if W is within this of its bound
     tolerance: float  # of each lasso
     relaxation: float  # the multiple of each change that is applied
@@ -161,11 +161,12 @@ def _regress(estimate: Estimate, lassos: Regressions, scratch: Scratch, effort: 
             work[vector, at] = 0
     _gather(estimate, lassos, scratch, count, width)
     lassos.unexplained[node] = solve_lasso(scratch.gram, count, width, work, effort.tolerance, scratch.stop)
-    if effort.forgiving and -_DIVERGED < lassos.unexplained[node] <= 0:
+    if -_DIVERGED < lassos.unexplained[node] <= effort.least:
         # Far from the optimum a regression can explain more than all. Shrinking it keeps W positive definite.
+        left = 0.5 if effort.growing else min(0.05 - lassos.unexplained[node], 0.5)
         for row in range(count):
-            work[WEIGHT, row] *= (0.5 / (1 - lassos.unexplained[node])) ** 0.5
-        lassos.unexplained[node] = 0.5
+            work[WEIGHT, row] *= ((1 - left) / (1 - lassos.unexplained[node])) ** 0.5
+        lassos.unexplained[node] = left
     terms = 0
     for row in range(count):
         pair = scratch.chosen[row]
