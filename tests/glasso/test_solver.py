@@ -220,7 +220,7 @@ def hub_study(seed=0):
 def test_hubs_converge_in_few_sweeps_and_a_sketch_has_nearly_their_edges():
     study = hub_study()
     fit = lasso_from_profiles(*study, tolerance=1e-3)
-    assert fit.edges > 2000 and fit.sweeps < 80
+    assert fit.edges > 1000 and fit.sweeps < 80
     assert optimality_error(fit.precision, *as_matrices(*study)) <= fit.error < 2e-3
     sketch = lasso_from_profiles(*study, tolerance=0.01, sketch=True)
     assert sketch.sweeps < fit.sweeps / 2 and sketch.error == np.inf

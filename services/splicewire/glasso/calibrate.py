@@ -12,7 +12,9 @@ from splicewire.model.solution import GlassoFit
 from splicewire.options.network import COUNTED_NODES, NetworkOptions
 from splicewire.work import Progress
 
+_PENALTY_OF_KIND = (0, 1, 1)
 _WEAKEST = 200
+_WIDEST_GAP = 250
 _PAST_A_LIMIT = 20  # the steps by which both penalties rise if a block is too large to solve
 _SKETCH_MARGIN = 0.98  # a sketch has a few edges too many
 _PAIRS_PER_EDGE = 8  # the solver's time grows with the pairs above the penalty, edges or not
@@ -39,54 +41,70 @@ def calibrate(
     def fitting(stage: str, done: float) -> None:
         progress("Fitting the network", done)
 
-    budget = options.edges_per_node * min(len(problem.favoured), COUNTED_NODES)
-    given = (options.regulator_penalty, options.other_penalty)
-    steps = [_WEAKEST, _WEAKEST]
-    limits = [np.inf] * len(KINDS)  # the most edges that a stronger penalty can be expected to leave
-    for attempt in range(STEPS):
-        for place, tail in enumerate(tails.values()):
-            which = min(place, 1)
-            edges = np.minimum(tail.observed, limits[place])
-            allowed = (tail.expected <= options.chance_share * edges) & (tail.observed > tail.luckiest)
-            allowed &= tail.observed <= _PAIRS_PER_EDGE * budget
+    search = _Search(tails, options, len(problem.favoured))
+    while penalties := search.next_penalties():
+        try:
+            sketch = problem.solve(penalties, options.threads, fitting, sketch=True)
+            if not search.accepts(penalties, _edges_by_kind(problem, sketch), _SKETCH_MARGIN):
+                continue
+            fit = problem.solve(penalties, options.threads, fitting)
+        except LimitError:
+            if options.regulator_penalty is not None:
+                raise
+            search.steps = [min(step + _PAST_A_LIMIT, STEPS) for step in search.steps]
+            continue
+        if search.accepts(penalties, edges := _edges_by_kind(problem, fit), 1):
+            expected = search.expected(penalties)
+            return Calibrated(penalties, fit, list(map(_described, KINDS, edges, expected)))
+    return Calibrated(None, None, [_described(kind, 0, 0) for kind in KINDS])
+
+
+class _Search:
+    """The regulator penalty and the other, in steps that only ever rise. A given penalty stays as it is."""
+
+    def __init__(self, tails: dict[str, Tail], options: NetworkOptions, nodes: int) -> None:
+        self.tails, self.share = [tails[kind] for kind in KINDS], options.chance_share
+        self.budget = options.edges_per_node * min(nodes, COUNTED_NODES)
+        self.given = (options.regulator_penalty, options.other_penalty)
+        self.steps, self.attempt = [_WEAKEST, _WEAKEST], -1
+        self.most_edges = [np.inf] * len(KINDS)  # that a stronger penalty can be expected to leave
+
+    def next_penalties(self) -> tuple[float, float] | None:
+        """The weakest that the pairs and the earlier fits allow, if any."""
+        steps, given = self.steps, self.given
+        self.attempt += 1
+        for tail, most, which in zip(self.tails, self.most_edges, _PENALTY_OF_KIND, strict=True):
+            allowed = tail.expected <= self.share * np.minimum(tail.observed, most)
+            allowed &= (tail.observed > tail.luckiest) & (tail.observed <= _PAIRS_PER_EDGE * self.budget)
             if which:
                 # As far above the regulator penalty as the paper's 0.85 is above its 0.75.
                 regulator = steps[0] if given[0] is None else round(given[0] * STEPS)
                 steps[1] = max(steps[1], regulator + min(100, round(0.4 * (STEPS - regulator))))
                 allowed |= tail.observed == 0
             steps[which] = _first(allowed, steps[which])
-        if given[0] is None and steps[0] >= STEPS:
-            break
-        chosen = [step / STEPS if value is None else value for step, value in zip(steps, given, strict=True)]
-        penalties = (chosen[0], chosen[1])
-        for sketch in (True, False):  # only penalties that pass on a sketch get the exact fit
-            try:
-                fit = problem.solve(penalties, options.threads, fitting, sketch=sketch)
-            except LimitError:
-                if given[0] is not None:
-                    raise
-                steps = [min(step + _PAST_A_LIMIT, STEPS) for step in steps]
-                break
-            chance, settled = [], True
-            for place, ((kind, tail), found) in enumerate(
-                zip(tails.items(), _edges_by_kind(problem, fit), strict=True)
-            ):
-                which = min(place, 1)
-                step = round(penalties[which] * STEPS)
-                chance.append(_described(kind, found, tail.expected[step]))
-                share = options.chance_share * (_SKETCH_MARGIN if sketch else 1)
-                unsure = tail.expected[step] > share * found and (found > 0 or not which)
-                if given[which] is None and (unsure or found > budget or not (found or which)):
-                    settled, limits[place] = False, 0.97 * found
-                    sparse = (
-                        tail.observed <= tail.observed[step] * min(1, 0.97 * budget / max(found, 1)) ** 1.5
-                    )
-                    steps[which] = max(steps[which], _first(sparse, step + 1 + attempt**2))
-            if not settled:
-                break
-        else:
-            return Calibrated(penalties, fit, chance)
-    return Calibrated(None, None, [_described(kind, 0, 0) for kind in KINDS])
+        # Far below the other penalty, hubs take on thousands of indirect edges, and the fit crawls.
+        plenty = int(np.count_nonzero(self.tails[0].observed >= self.budget)) - 1
+        steps[0] = max(steps[0], min(steps[1] - _WIDEST_GAP, plenty))
+        if (given[0] is None and steps[0] >= STEPS) or self.attempt >= STEPS:
+            return None
+        return given[0] or steps[0] / STEPS, given[1] or steps[1] / STEPS
+
+    def expected(self, penalties: tuple[float, float]) -> list[float]:
+        pairs = zip(self.tails, _PENALTY_OF_KIND, strict=True)
+        return [tail.expected[round(penalties[which] * STEPS)] for tail, which in pairs]
+
+    def accepts(self, penalties: tuple[float, float], edges: list[int], margin: float) -> bool:
+        """Whether a fit with these edges of each kind will do. If not, the penalty at fault is raised."""
+        settled = True
+        for kind, (tail, found, which) in enumerate(zip(self.tails, edges, _PENALTY_OF_KIND, strict=True)):
+            step = round(penalties[which] * STEPS)
+            unsure = tail.expected[step] > margin * self.share * found if found else not which
+            if self.given[which] is None and (unsure or found > self.budget):
+                settled, self.most_edges[kind] = False, 0.97 * found
+                shrinkage = min(1, 0.97 * self.budget / max(found, 1)) ** 1.5
+                sparse = tail.observed <= tail.observed[step] * shrinkage
+                self.steps[which] = max(self.steps[which], _first(sparse, step + 1 + self.attempt**2))
+        return settled
 
 
 def _first(allowed: np.ndarray, start: int) -> int:

@@ -53,6 +53,7 @@ class _Pace:
     def __init__(self, careful: bool, change: float) -> None:
         self.careful, self.change, self.rate, self.relaxation = careful, change, 0.3, 1.0
         self.best, self.idle, self.count = np.inf, 0, 0
+        self.ceiling = _MOST_RELAXATION
         self.rates: list[float] = []  # under the present relaxation
 
     def record(self, change: float) -> None:
@@ -66,7 +67,10 @@ class _Pace:
         if len(last) == 3 and self.relaxation - 1 < min(last) <= max(last) < min(min(last) + 0.06, 1):
             # A steady rate tells the best relaxation, by Young's theory. Hubs with hundreds of edges need it.
             plain = (last[-1] + self.relaxation - 1) ** 2 / (last[-1] * self.relaxation**2)
-            self._relax(min(2 / (1 + np.sqrt(max(1 - plain, 0))), _MOST_RELAXATION))
+            self._relax(min(2 / (1 + np.sqrt(max(1 - plain, 0))), self.ceiling))
+        elif len(last) == 3 and min(last) > 1 and self.relaxation > 1.4:  # that theory is for linear problems
+            self.ceiling = self.relaxation = max(self.relaxation - 0.2, 1.4)
+            self.rates = []
 
     def _relax(self, relaxation: float) -> None:
         if relaxation > self.relaxation + 0.02:
