@@ -83,6 +83,8 @@ def _explain(error: BaseException) -> tuple[int, str]:
 def entry() -> None:
     # Our own threads do the parallel work, and an idle BLAS pool would only spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # igraph would spend 0.3 s importing it where it is installed, for plots that we never draw.
+    sys.modules["matplotlib"] = None  # type: ignore[assignment]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = main(sys.argv[1:])
     sys.stdout.flush()
