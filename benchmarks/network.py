@@ -8,18 +8,12 @@ from pathlib import Path
 from benchmarks.harness import SPLICEWIRE, measure, rscript_with, show
 
 PAPER_SIZE = (
-    "--samples",
-    28,
-    "--events",
-    3100,
-    "--regulators",
-    350,
-    "--modules",
-    10,
-    "--regulated",
-    0.9,
-    "--noise",
-    0.4,
+    "--samples=28",
+    "--events=3100",
+    "--regulators=350",
+    "--modules=10",
+    "--regulated=0.9",
+    "--noise=0.4",
 )
 LARGE = {
     "default, 10,000 events x 500 samples": (

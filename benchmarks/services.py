@@ -26,6 +26,7 @@ import numpy as np
 
 import splicewire
 from benchmarks.harness import SPLICEWIRE, measure, show, timed
+from benchmarks.network import PAPER_SIZE
 from splicewire.errors import BusyError, DeadlineError, InputError
 from splicewire.options.simulate import SimulateOptions
 from splicewire.simulate.influence import simulate_linear
@@ -112,9 +113,7 @@ def crossing(folder, repeats=10):
 
 def embedding(folder, repeats=5):
     """A study of the paper's size. The two ways take turns, and the median of each counts."""
-    measure(
-        SPLICEWIRE, "simulate", "--events", 1500, "--regulators", 250, "--samples", 28, "-o", folder / "in"
-    )
+    measure(SPLICEWIRE, "simulate", *PAPER_SIZE, "-o", folder / "in")
     files = {"psi": "psi.tsv", "expression": "expression.tsv", "regulators": "regulators.txt"}
     study = [word for flag, name in files.items() for word in (f"--{flag}", folder / "in" / name)]
     for name, words in [

@@ -1,7 +1,6 @@
 """`splicewire count`: one sample's junction and gene counts."""
 
 import argparse
-import gc
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -26,8 +25,6 @@ def run(arguments: argparse.Namespace) -> None:
     # Polars would keep what it frees for a second or two, which with a human annotation is 100 MB.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:20,muzzy_decay_ms:0")
     with ExitStack() as stack:
-        gc.disable()  # there are no cycles to collect, and its passes slow the imports
-        stack.callback(gc.enable)
         # First of all, since the other cores are idle while the libraries load.
         checksums = {
             role: stack.enter_context(checksum_meanwhile(path)) for role, path in paths.items() if path

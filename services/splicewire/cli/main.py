@@ -1,6 +1,7 @@
 """The entry point: picks the command, and turns expected failures into one line and an exit code."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -85,9 +86,17 @@ def entry() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # igraph would spend 0.3 s importing it where it is installed, for plots that we never draw.
     sys.modules["matplotlib"] = None  # type: ignore[assignment]
+    gc.set_threshold(
+        200_000
+    )  # imports make many objects and no garbage; by default they spend a tenth on collecting
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = main(sys.argv[1:])
     sys.stdout.flush()
     sys.stderr.flush()
     # Everything is closed by now, and unloading the compiler takes longer than a small command does.
     os._exit(code)
+
+
+# CPython maps and unmaps a 16 KB piece of its frame stack whenever a call crosses into it, which the depth of
+# an import can make happen 15,000 times. A frame this large gets a piece with room for all the calls above it.
+entry.__code__ = entry.__code__.replace(co_stacksize=40_000)
