@@ -52,6 +52,8 @@ def step(job: Job, network: "Network") -> "Validation":
     notes: list[str] = []
     control = getattr(arguments, "control", None)
     knockdowns = read_knockdown_files(files, control, notes) if files else None
+    # The resamples are most of a network's size, and a server would be sent them for nothing.
+    network = replace(network, resampled_edges=network.resampled_edges.clear())
     result = job.operations.validate(network, knockdowns, options, progress=job.progress)
     result = replace(
         result, summary=result.summary | {"control": control, "notes": notes + result.summary["notes"]}

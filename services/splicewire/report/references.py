@@ -25,8 +25,8 @@ BENJAMINI = (
     "to multiple testing. J R Stat Soc B 57:289-300."
 )
 DE_BIVORT = (
-    "de Bivort B, Huang S, Bar-Yam Y (2004). Dynamics of cellular level function and regulation derived from "
-    "murine expression array data. Proc Natl Acad Sci USA 101:17687-17692."
+    "de Bivort B, Huang S, Bar-Yam Y (2007). Empirical multiscale networks of cellular regulation. "
+    "PLoS Computational Biology 3:e207."
 )
 ZHANG = (
     "Zhang C, Frias MA, Mele A, et al. (2010). Integrative modeling defines the Nova splicing-regulatory network "

@@ -49,10 +49,10 @@ def _methods(step: Step[Influences]) -> str:
         return (
             f"{grouping}Transition matrices between groups were fitted by least squares on random sub-networks "
             f"of up to {options['subnetwork']}, and influences were kept where abs(mean) / sd exceeded "
-            f"{options['threshold']:g} (de Bivort et al. 2004)."
+            f"{options['threshold']:g} (de Bivort et al. 2007)."
         )
     return (
-        f"{grouping}Influences between groups (de Bivort et al. 2004) were found by regressing each group's "
+        f"{grouping}Influences between groups (de Bivort et al. 2007) were found by regressing each group's "
         "next value on its own last one and a sum of single effects (Wang et al. 2020). They were kept at a "
         f"false discovery rate of {options['fdr']:g}, by both permutation of the series and posterior probability."
     )
