@@ -23,10 +23,12 @@ from splicewire.model.matrix import Matrix
 from splicewire.model.network import REGULATION_COLUMNS, Network
 from splicewire.model.study import Study
 from splicewire.options.network import PAPER_PENALTIES, NetworkOptions
+from splicewire.stats.blas import one_blas_thread
 from splicewire.stats.covariates import adjusted_columns, has_values
 from splicewire.work import Progress, silent
 
 
+@one_blas_thread()
 def fit_network(
     study: Study, options: NetworkOptions | None = None, *, progress: Progress = silent
 ) -> Network:

@@ -16,6 +16,7 @@ from splicewire.influence.timeline import Timeline, Transitions
 from splicewire.model.influence import INFLUENCE_COLUMNS, Influences, TimeCourses
 from splicewire.model.matrix import Matrix, require_distinct
 from splicewire.options.influence import InfluenceOptions
+from splicewire.stats.blas import one_blas_thread
 from splicewire.stats.covariates import nuisance_basis
 from splicewire.work import Progress, silent
 
@@ -31,6 +32,7 @@ _SPARSENESS = {
 }
 
 
+@one_blas_thread()
 def infer_influence(
     courses: TimeCourses, options: InfluenceOptions | None = None, *, progress: Progress = silent
 ) -> Influences:
